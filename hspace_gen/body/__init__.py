@@ -1,0 +1,1 @@
+"""The parametric body model, its skeleton and its priors."""

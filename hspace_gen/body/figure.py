@@ -1,0 +1,82 @@
+"""One person's skeleton, with a few points that stand in for their surface against floors and obstacles."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+
+from hspace_gen.body.model import DESCENDANTS, BodyModel, Posed
+from hspace_gen.body.skeleton import BODY_JOINTS, JOINT, JOINT_PARTS, both
+from hspace_gen.geometry.rotations import unit
+
+
+def grid_directions(reach: int) -> Float[np.ndarray, "directions 3"]:
+    """Towards the points of a cubic lattice: 26 for a reach of 1."""
+    steps = itertools.product(range(-reach, reach + 1), repeat=3)
+    return unit(np.array([step for step in steps if np.gcd.reduce(step) == 1], float))
+
+
+def hull_vertices(rest: Float[np.ndarray, "vertices 3"], owners: Int[np.ndarray, "vertices"]) -> np.ndarray:
+    """The outermost of the vertices that each joint moves most. Feet get more, since they meet the floor."""
+    coarse, fine, feet = grid_directions(1), grid_directions(3), both("ankle") + both("foot")
+    extremes = []
+    for joint in np.unique(owners):
+        own = np.flatnonzero(owners == joint)
+        directions = fine if joint in feet else coarse if joint < BODY_JOINTS else coarse[::5]
+        extremes.append(own[(rest[own] @ directions.T).argmax(axis=0)])
+    return np.unique(np.concatenate(extremes))
+
+
+@dataclass(frozen=True)
+class Figure:
+    body: BodyModel
+    betas: Float[np.ndarray, "betas"]
+    hull: Float[np.ndarray, "points 3"]
+    """In the bind pose."""
+    weights: Float[np.ndarray, "points joints"]
+
+    @classmethod
+    def bare(cls, body: BodyModel, betas: Float[np.ndarray, "betas"]) -> "Figure":
+        rest = body.vertices.rest(betas)
+        hull = hull_vertices(rest, body.vertices.weights.argmax(axis=1))
+        return cls(body, betas, rest[hull], body.vertices.weights[hull])
+
+    @cached_property
+    def joints(self) -> Float[np.ndarray, "joints 3"]:
+        """In the bind pose."""
+        return self.body.joints.rest(self.betas)
+
+    @cached_property
+    def owners(self) -> Int[np.ndarray, "points"]:
+        return self.weights.argmax(axis=1)
+
+    @property
+    def parts(self) -> Int[np.ndarray, "points"]:
+        return JOINT_PARTS[self.owners]
+
+    @property
+    def on_arms(self) -> Bool[np.ndarray, "points"]:
+        return DESCENDANTS[both("shoulder")].any(axis=0)[self.owners]
+
+    @property
+    def on_feet(self) -> Bool[np.ndarray, "2 points"]:
+        return DESCENDANTS[both("ankle")][:, self.owners] > 0
+
+    @property
+    def leg_length(self) -> float:
+        """Thigh plus shin."""
+        leg = self.joints[[JOINT["left_hip"], JOINT["left_knee"], JOINT["left_ankle"]]]
+        return float(np.linalg.norm(np.diff(leg, axis=0), axis=1).sum())
+
+    def pose(self, pose: np.ndarray, pelvis: np.ndarray) -> Posed:
+        return self.body.pose(self.betas, pose, pelvis)
+
+    def pose_over_hips(self, pose: Float[np.ndarray, "frames joints 3"], hips: Float[np.ndarray, "frames 3"]) -> Posed:
+        """Posed with the point between its hip joints at `hips`. Skeletons agree on that point, but not on the pelvis."""
+        posed = self.pose(pose, hips)
+        return posed.shifted(hips - posed.joints[:, both("hip")].mean(axis=1))
+
+    def surface(self, posed: Posed, which: np.ndarray | slice = slice(None)) -> Float[np.ndarray, "*frames points 3"]:
+        return posed.skin(self.hull[which], self.weights[which])

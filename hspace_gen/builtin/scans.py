@@ -1,0 +1,109 @@
+"""Generated scans: one closed, clothed, textured surface in a pose, with no rig."""
+
+import imageio.v3 as iio
+import numpy as np
+from jaxtyping import Float
+from scipy import ndimage
+
+from hspace_gen.body.hands import finger_pose
+from hspace_gen.body.model import BodyModel, Posed
+from hspace_gen.body.shapes import with_build
+from hspace_gen.body.skeleton import BODY_JOINTS, JOINT, PARENTS
+from hspace_gen.dressing.outfit import Layer, Outfit
+from hspace_gen.geometry.mesh import GAMMA, Material, Mesh, interpolate
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import Z, dot
+from hspace_gen.geometry.surface import adjacency, smooth, vertex_normals
+
+TEXTURE_SIZE = 768
+THICKNESS = {
+    Layer.HAIR: (0.004, 0.012),
+    Layer.TOP: (0.0015, 0.005),
+    Layer.TROUSERS: (0.0015, 0.005),
+    Layer.SHOES: (0.004, 0.008),
+}
+"""The range of each layer's least distance from the skin, in metres."""
+SLACK = {Layer.HAIR: 0.012, Layer.TOP: 0.03, Layer.TROUSERS: 0.028}
+"""The most that a layer hangs away beyond that."""
+DRAPE_ROUNDS = 30
+TAUTEST = 0.02
+"""Metres. Cloth that spans a deeper hollow by moving along the normals would cross itself."""
+
+
+def generated_scan(body: BodyModel, seed: int) -> Mesh:
+    """An adult in a relaxed stance: metres, +Y up, facing +Z."""
+    random = np.random.default_rng(seed)
+    # Mostly along the direction that tells men from women, so that the cast has both.
+    gender = body.trait_regressor[0, :-1]
+    betas = random.normal(0, 0.3, body.beta_count) * (np.arange(body.beta_count) > 0)
+    betas += (seed % 2 - body.trait_regressor[0] @ np.r_[betas, 1]) * gender / (gender @ gender)
+    betas = with_build(body, betas, random.uniform(0.2, 0.8, 4))
+    pose = np.zeros((len(PARENTS), 3))
+    pose[1:BODY_JOINTS] = random.normal(0, 0.04, (BODY_JOINTS - 1, 3))
+    for side, sign in (("left", 1), ("right", -1)):
+        pose[JOINT[f"{side}_shoulder"], 2] -= sign * random.uniform(0.7, 1.0)
+        pose[JOINT[f"{side}_elbow"], 1] -= sign * random.uniform(0.2, 0.6)
+        pose[JOINT[f"{side}_hip"], 2] += sign * 0.1
+        pose[JOINT[f"{side}_ankle"], 2] -= sign * 0.1
+    pose[BODY_JOINTS:] = finger_pose(body.zero_joints, random.uniform(0.05, 0.25, (2, 5)), np.full(2, 0.4))
+    return clothed_scan(body, body.vertices.rest(betas), body.pose(betas, pose, np.zeros(3)), random)
+
+
+def clothed_scan(
+    body: BodyModel, rest: Float[np.ndarray, "vertices 3"], posed: Posed, random: np.random.Generator
+) -> Mesh:
+    """Any bare surface with the body's topology, dressed in the bind pose and then posed."""
+    outfit = Outfit.draw(random)
+    vertices = posed.skin(_drape(body, rest, outfit, random), body.vertices.weights)
+    vertex_of_uv = np.zeros(len(body.uv), int)
+    vertex_of_uv[body.face_uvs] = body.faces
+    mesh = Mesh.of(
+        vertices[vertex_of_uv], body.face_uvs, body.uv, material=Material(texture=_texture(body, outfit, random))
+    )
+    return mesh.subset(body.exterior[body.faces].any(axis=1))[0]
+
+
+def _waves(points: Float[np.ndarray, "n 3"], wavelengths: tuple[float, ...], random: np.random.Generator) -> np.ndarray:
+    """Smooth noise from 0 to 1, with a typical wavelength along each axis."""
+    waves = np.sin(points @ (random.normal(0, 2 * np.pi, (12, 3)) / wavelengths).T + random.uniform(0, 2 * np.pi, 12))
+    return (0.5 + waves.sum(axis=1) / 10).clip(0, 1)
+
+
+def _drape(
+    body: BodyModel, skin: np.ndarray, outfit: Outfit, random: np.random.Generator
+) -> Float[np.ndarray, "vertices 3"]:
+    """Cloth is pulled taut over hollows, rests on what faces up, and elsewhere hangs away in folds."""
+    layers = outfit.layers(body, body.vertices.template, body.vertex_parts)
+    neighbours = adjacency(body.faces, len(skin))
+    normals = vertex_normals(smooth(skin, neighbours, 4), body.faces)
+    folds = 0.7 * _waves(skin, (0.5, 0.7, 0.5), random) ** 2 + 0.3 * _waves(skin, (0.09, 0.3, 0.09), random)
+    gap = np.zeros(len(skin))
+    for layer, thickness in THICKNESS.items():
+        slack = random.random() * SLACK.get(layer, 0) * folds * (1 - normals[:, 1].clip(0) * (layer != Layer.HAIR)) ** 2
+        gap = np.where(layers == layer, random.uniform(*thickness) + slack, gap)
+    cloth = skin
+    for _ in range(DRAPE_ROUNDS):
+        taut = dot(smooth(cloth, neighbours, 2) - skin, normals).clip(max=TAUTEST) * (layers != Layer.SKIN)
+        cloth = skin + normals * np.maximum(gap, taut)[:, None]
+    return np.where((layers == Layer.SHOES)[:, None], smooth(cloth, neighbours, 3), cloth)
+
+
+def _texture(body: BodyModel, outfit: Outfit, random: np.random.Generator) -> bytes:
+    """Each texel finds its place on the body with a ray through the flat UV layout."""
+    texels = (np.indices((TEXTURE_SIZE, TEXTURE_SIZE))[::-1].reshape(2, -1).T + 0.5) / TEXTURE_SIZE
+    hits = RayCaster(np.c_[body.uv, np.zeros(len(body.uv))], body.face_uvs).cast(
+        np.c_[texels, np.ones(len(texels))], -Z
+    )
+    used = hits.faces >= 0
+    corners = body.faces[hits.faces[used]]
+    places = interpolate(body.vertices.template, corners, hits.barycentric[used])
+    image = np.zeros((len(texels), 3))
+    image[used] = outfit.paint(body, places, body.vertex_parts[corners[:, 0]]) ** (1 / GAMMA)
+    image[used] *= 0.93 + 0.07 * _waves(places, (0.04, 0.04, 0.04), random)[:, None]
+    _, (rows, columns) = ndimage.distance_transform_edt(~used.reshape(TEXTURE_SIZE, -1), return_indices=True)
+    return iio.imwrite(
+        "<bytes>",
+        (255 * image).astype(np.uint8).reshape(TEXTURE_SIZE, -1, 3)[rows, columns],
+        extension=".jpg",
+        quality=92,
+    )

@@ -1,0 +1,75 @@
+"""Where a camera can be, and what it sees from there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from hspace_gen.geometry.camera import Camera
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import unit
+from hspace_gen.records.survey import Floor
+
+WALL_GAP, PERSON_GAP = 0.15, 0.4
+"""The least distance from a lens to the scene, and to the discs around a person, in metres."""
+LIMB_RADIUS = 0.16
+"""A line of sight that passes this near to somebody's joint counts as blocked."""
+CLEAR_SHARE, FEWEST_JOINTS = 0.8, 4
+"""A person is well seen with this many joints in the frame, and this share of those unhidden."""
+
+
+@dataclass(frozen=True)
+class Location:
+    """A floor with people on it, at moments spread evenly from the start of the sequence to its end."""
+
+    floor: Floor
+    clearance: Float[np.ndarray, "x y"]
+    rays: RayCaster
+    region_centre: Float[np.ndarray, "2"]
+    region_side: float
+    seconds: float
+    joints: Float[np.ndarray, "moments people joints 3"]
+    discs: np.ndarray
+    """(moments, discs) complex centres of the discs that cover everybody."""
+    radii: Float[np.ndarray, "moments discs"]
+
+    @cached_property
+    def progress(self) -> Float[np.ndarray, "moments"]:
+        return np.linspace(0, 1, len(self.joints))
+
+    @cached_property
+    def spots(self) -> Float[np.ndarray, "spots 2"]:
+        """Places in and around the region that have room for a camera."""
+        spots = self.floor.centres[self.clearance > WALL_GAP]
+        return spots[np.abs(spots - self.region_centre).max(axis=1) < self.region_side / 2 + 4]
+
+    def eye_above(self, spots: Float[np.ndarray, "*batch 2"], height: float) -> Float[np.ndarray, "*batch 3"]:
+        """At that height, or just under the lowest thing that hangs over any of the spots."""
+        room = self.floor.sample(self.floor.headroom.clip(max=1e3), spots).min() - 2 * WALL_GAP
+        return np.concatenate(
+            [spots, np.full((*spots.shape[:-1], 1), self.floor.height_at(spots).mean() + min(height, room))], axis=-1
+        )
+
+    def has_room_for(self, eyes: Float[np.ndarray, "moments 3"]) -> bool:
+        spots = eyes[:, :2]
+        from_people = np.abs(spots @ [1, 1j] - self.discs.T) - self.radii.T
+        over_floor = (self.floor.sample(self.clearance, spots) > WALL_GAP) & (
+            eyes[:, 2] > self.floor.height_at(spots) + WALL_GAP / 2
+        )
+        return bool(over_floor.all() and from_people.min() > PERSON_GAP and self.rays.sees(eyes[:-1], eyes[1:]).all())
+
+    def well_seen(self, cameras: list[Camera]) -> Bool[np.ndarray, "moments people"]:
+        moments, people = self.joints.shape[:2]
+        eyes = np.stack([camera.eye for camera in cameras])[:, None]
+        joints = self.joints.reshape(moments, -1, 3)
+        framed = np.stack(
+            [camera.in_frame(camera.project(points)) for camera, points in zip(cameras, joints, strict=True)]
+        )
+        ways, ranges = unit(joints - eyes), np.linalg.norm(joints - eyes, axis=-1)
+        along = ways @ (joints - eyes).mT  # how far along the line to each joint every other joint lies
+        owners = np.arange(people).repeat(self.joints.shape[2])
+        blocks = (along > 0) & (along < ranges[..., None]) & (ranges[:, None] ** 2 - along**2 < LIMB_RADIUS**2)
+        clear = framed & self.rays.sees(eyes, joints) & ~(blocks & (owners[:, None] != owners)).any(axis=2)
+        framed_count, clear_count = (flags.reshape(moments, people, -1).sum(axis=2) for flags in (framed, clear))
+        return (framed_count >= FEWEST_JOINTS) & (clear_count >= CLEAR_SHARE * framed_count)

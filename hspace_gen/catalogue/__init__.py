@@ -1,0 +1,1 @@
+"""Asset manifests, prepared assets and downloads."""

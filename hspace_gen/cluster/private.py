@@ -1,0 +1,44 @@
+"""The settings that keep a local Ray to itself. They have to be in place before Ray is imported."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hspace_gen.files import CACHE_VARIABLE, cache_folder
+
+NO_REPORTING = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` would upload the working directory
+}
+LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+"""Otherwise Ray opens a socket towards a public address to learn its own, and listens on every interface."""
+_LONGEST_TEMPORARY_PATH = 24
+"""Ray's sockets lie deep in its folder, and a socket's path has room for 107 bytes."""
+
+
+@contextmanager
+def private_environment(threads: int) -> Iterator[Path]:
+    """The environment for Ray's processes, for as long as it takes to start them. Gives a folder that outlives it.
+
+    They get a home of their own. Its empty cluster configuration stops Ray from probing cloud metadata addresses.
+    """
+    parent = tempfile.gettempdir()
+    home = Path(tempfile.mkdtemp(prefix="hspace", dir=parent if len(parent) <= _LONGEST_TEMPORARY_PATH else "/tmp"))
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    before = dict(os.environ)
+    os.environ |= {
+        CACHE_VARIABLE: str(cache_folder()),
+        "HOME": str(home),
+        "MESA_SHADER_CACHE_DIR": str(cache_folder() / "shaders"),
+        "LP_NUM_THREADS": str(threads if threads > 1 else 0),  # 0 has llvmpipe draw in the calling thread
+        "IGL_NUM_THREADS": str(threads),
+    }
+    try:
+        yield home
+    finally:
+        for name in (CACHE_VARIABLE, "HOME", "MESA_SHADER_CACHE_DIR", "LP_NUM_THREADS", "IGL_NUM_THREADS"):
+            os.environ.pop(name)
+        os.environ |= before

@@ -1,0 +1,1 @@
+"""Writing and reading shards. Needs neither OpenGL nor Ray."""

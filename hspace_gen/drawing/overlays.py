@@ -1,0 +1,55 @@
+"""Frames with their labels drawn on."""
+
+import colorsys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from hspace_gen.body.skeleton import BODY_JOINTS, PARENTS
+from hspace_gen.dataset.reader import Dataset, Frame
+from hspace_gen.drawing.sheets import save_sheet
+from hspace_gen.records.frame import VISIBILITY_NAMES
+
+TILE_SIDE = 640
+SHEET_ROWS, SHEET_COLUMNS = 4, 3
+PERSON_COLOURS = np.array([colorsys.hsv_to_rgb(0.618 * number % 1, 0.75, 255) for number in range(256)], np.uint8)
+
+
+def overlay(frame: Frame, side: int = TILE_SIDE) -> np.ndarray:
+    """Masks tinted, boxes, and skeletons whose visible joints are white and whose hidden ones are black."""
+    picture, labels = frame.rgb, frame.labels
+    if "instance" in frame.dataset.index.job.labels:
+        picture = np.where(
+            frame.instance[..., None] > 0, 0.8 * picture + 0.2 * PERSON_COLOURS[frame.instance], picture
+        ).astype(np.uint8)
+    scale = side / max(picture.shape)
+    image = Image.fromarray(picture).resize(
+        [round(scale * length) for length in picture.shape[1::-1]], Image.Resampling.LANCZOS
+    )
+    pen = ImageDraw.Draw(image)
+    for row in np.flatnonzero(labels.visible_pixels):
+        colour, joints = (
+            tuple(PERSON_COLOURS[labels.person_id[row]].tolist()),
+            scale * (labels.joints_2d[row, :BODY_JOINTS] + 0.5) - 0.5,
+        )
+        pen.rectangle((scale * (labels.bbox_visible[row] + 0.5)).tolist(), outline=colour)
+        states = labels.joint_visibility[row, :BODY_JOINTS]
+        near = np.abs(joints).max(axis=1) < 4 * side
+        for joint in np.flatnonzero(near & near[PARENTS[:BODY_JOINTS].clip(0)]):
+            pen.line(joints[[joint, max(PARENTS[joint], 0)]].ravel().tolist(), fill=colour, width=2)
+        for joint in np.flatnonzero(near):
+            pen.circle(
+                joints[joint].tolist(),
+                1.5,
+                fill="white" if states[joint] == VISIBILITY_NAMES.index("visible") else "black",
+            )
+    pen.text((6, 4), frame.key, fill="white", stroke_width=1, stroke_fill="black")
+    return np.asarray(image)
+
+
+def save_contact_sheet(dataset: Dataset, path: Path) -> Path:
+    """Frames from all through the dataset."""
+    count = min(SHEET_ROWS * SHEET_COLUMNS, len(dataset))
+    numbers = ((np.arange(count) + 0.5) / count * len(dataset)).astype(int)
+    return save_sheet(path, [overlay(dataset[number]) for number in numbers], min(SHEET_COLUMNS, count))

@@ -1,0 +1,1 @@
+"""From a fitted scan to a rigged person of any shape."""

@@ -1,0 +1,98 @@
+"""From a scan and its fit to a rigged person."""
+
+from dataclasses import replace
+
+import numpy as np
+from jaxtyping import Bool, Int
+from scipy.sparse.csgraph import connected_components
+
+from hspace_gen.body.figure import hull_vertices
+from hspace_gen.body.model import BodyModel
+from hspace_gen.body.skeleton import parts_of
+from hspace_gen.dressing.binding import bind, follow
+from hspace_gen.dressing.cleaning import person_faces
+from hspace_gen.dressing.cutting import find_bridges, spread_vertices
+from hspace_gen.dressing.lining import Layer, lining, rim_strips
+from hspace_gen.dressing.matching import match
+from hspace_gen.dressing.outfit import Outfit
+from hspace_gen.dressing.weights import skin_weights, unpose
+from hspace_gen.geometry.mesh import Material, Mesh, join
+from hspace_gen.geometry.surface import adjacency, face_areas, weld
+from hspace_gen.records.person import Fit, RiggedPerson, Skin
+
+LARGEST_SCRAP = 0.002
+"""Square metres."""
+HOLE_DEPTH = 0.015
+"""Metres from the skin. An open edge farther out is a hem, a collar or a strand of hair, and not a hole."""
+
+
+def dress(body: BodyModel, scan: Mesh, fit: Fit) -> RiggedPerson:
+    """`scan` is in its file's frame."""
+    posed, rest = body.pose(fit.betas, fit.pose, fit.pelvis), body.vertices.rest(fit.betas)
+    fitted, spread = body.posed_vertices(fit.betas, fit.pose, fit.pelvis), spread_vertices(body, fit.betas)
+    scan = scan.transformed(fit.T_upright_file)
+    scan, _ = scan.subset(person_faces(scan, fitted))
+    first, position = weld(scan.vertices)  # both sides of a seam get one match, and so stay together
+    points, faces = scan.vertices[first], position[scan.faces]
+
+    matched = match(body, fitted, points, faces)
+    bridges, skirt = find_bridges(body, posed, fitted, spread, matched, points, faces)
+    weights = Skin.strongest(skin_weights(body, fitted, spread, matched, points, skirt)).dense(len(posed.joints))
+    # The paper's repose gives the rest mesh. It is then corrected so that skinning it returns the scan exactly.
+    reposed = follow(body, bind(body, fitted, matched.faces, matched.barycentric, points), rest)
+    corrections = matched.carry(body, body.vertices.corrections(fit.pose))
+    scan = replace(scan, vertices=(unpose(posed, weights, points, reposed) - corrections)[position])
+    if not scan.has_colour:
+        outfit = Outfit.draw(np.random.default_rng(len(scan.faces)))
+        colours = outfit.paint(body, matched.carry(body, body.vertices.template), parts_of(weights))
+        scan = replace(
+            scan,
+            colours=colours[position].astype(np.float32),
+            materials=tuple(replace(m, colour=Material().colour) for m in scan.materials),
+        )
+
+    keep = ~bridges & ~_scraps(faces, bridges, points)
+    kept, used = scan.subset(keep)
+    source = position[used]
+    outer = Layer(kept, matched.faces[source], matched.barycentric[source], weights[source])
+    open_edges = _open_edges(faces[keep])
+    rim = open_edges & ~_open_edges(faces)[keep]
+    openings = kept.vertices[kept.faces[rim | open_edges & (matched.distances[faces[keep]] < HOLE_DEPTH)]]
+    return _rigged(
+        body,
+        fit,
+        rest,
+        [outer, rim_strips(body, rest, outer, rim), lining(body, rest, outer, openings, matched.hidden)],
+    )
+
+
+def _open_edges(faces: Int[np.ndarray, "faces 3"]) -> Bool[np.ndarray, "faces 3"]:
+    """For the edge from each corner to the next, whether no other face has it."""
+    start, end = faces.astype(np.int64), np.roll(faces, -1, axis=1)
+    _, edges, counts = np.unique(
+        np.minimum(start, end) << 32 | np.maximum(start, end), return_inverse=True, return_counts=True
+    )
+    return counts[edges].reshape(faces.shape) == 1
+
+
+def _scraps(faces: np.ndarray, bridges: Bool[np.ndarray, "faces"], points: np.ndarray) -> Bool[np.ndarray, "faces"]:
+    """Small pieces that the cuts set loose."""
+    pieces = connected_components(adjacency(faces[~bridges], len(points)), directed=False)[1]
+    areas = np.bincount(pieces[faces[:, 0]], face_areas(points, faces) * ~bridges, pieces.max() + 1)
+    return (np.isin(pieces, pieces[faces[bridges]]) & (areas[pieces] < LARGEST_SCRAP))[faces[:, 0]]
+
+
+def _rigged(body: BodyModel, fit: Fit, rest: np.ndarray, layers: list[Layer]) -> RiggedPerson:
+    mesh = join([layer.mesh for layer in layers])
+    faces, barycentric, weights = (
+        np.concatenate([getattr(layer, name) for layer in layers]) for name in ("body_faces", "barycentric", "weights")
+    )
+    skin = Skin.strongest(weights)
+    return RiggedPerson(
+        mesh=mesh,
+        betas=fit.betas,
+        binding=bind(body, rest, faces, barycentric, mesh.vertices),
+        skin=skin,
+        face_parts=parts_of(sum(weights[corner].astype(np.float32) for corner in mesh.faces.T)),
+        hull=hull_vertices(mesh.vertices, skin.joints[:, 0]),
+    )

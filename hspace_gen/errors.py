@@ -1,0 +1,31 @@
+"""The errors that users see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HspaceError(Exception):
+    """Work failed. Says what went wrong and, on a second line, the way out."""
+
+    exit_status = 1
+
+    def __init__(self, problem: str, remedy: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.problem = problem
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.problem}\n{self.remedy}".strip()
+
+
+class InputError(HspaceError):
+    """A file or an argument is at fault, so trying again would not help."""
+
+    exit_status = 2
+
+
+def suggest(wrong: str, valid: Iterable[str]) -> str:
+    """A remedy that names the nearest valid word, or all of them if none is near."""
+    choices = sorted(valid)
+    nearest = difflib.get_close_matches(wrong, choices, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(choices)}."

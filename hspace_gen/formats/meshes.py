@@ -1,0 +1,86 @@
+"""Reads a scan or a scene from any of the mesh formats."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from hspace_gen.errors import InputError
+from hspace_gen.formats.gltf_document import GltfDocument
+from hspace_gen.formats.gltf_meshes import read_gltf_parts
+from hspace_gen.formats.reading import GLTF_SUFFIXES, reading
+from hspace_gen.formats.side_files import find_side_file
+from hspace_gen.formats.wavefront import from_trimesh, obj_side_file_names, read_obj_parts
+from hspace_gen.geometry.mesh import Material, Mesh, join
+from hspace_gen.geometry.surface import face_areas
+
+MESH_SUFFIXES = (*GLTF_SUFFIXES, ".obj", ".ply", ".stl")
+_PLY_HEADER_BYTES = 4096
+
+
+def read_mesh(path: Path, triangle_limit: int, hide: Sequence[str] = ()) -> Mesh:
+    """Every visible triangle that has an area, in the file's units and axes.
+
+    `hide` holds patterns over the names of glTF nodes, which take their children with them, or of OBJ materials.
+    """
+    with reading(path, MESH_SUFFIXES):
+        parts, triangles, unmatched = [], 0, set(hide)
+        for names, part in _parts(path):
+            matched = {pattern for pattern in hide if any(fnmatchcase(name, pattern) for name in names.split("/"))}
+            unmatched -= matched
+            if not matched and part.materials[0].alpha_cutoff <= 1:  # above 1 no texel is left: clear glass
+                parts.append(part)
+                triangles += len(part.faces)
+            if triangles > triangle_limit:
+                raise InputError(f"{path} has more than {triangle_limit:,} triangles.", "Simplify it first.")
+        if unmatched:
+            raise InputError(
+                f"{path} has nothing named {min(unmatched)} to hide.", "Check the name; * matches anything."
+            )
+        if not triangles:
+            raise InputError(f"{path} holds no triangles.", "A point cloud has to be meshed first.")
+        mesh = join(parts)
+        mesh, _ = mesh.subset(np.nan_to_num(face_areas(mesh.vertices, mesh.faces), posinf=0) > 0)
+        if not len(mesh.faces):
+            raise InputError(f"{path} has collapsed: none of its triangles has an area.", "Export it again.")
+        for material in mesh.materials:
+            material.check()
+    return mesh
+
+
+def mesh_side_files(path: Path) -> dict[str, Path | None]:
+    """The buffers, material libraries and textures that a file names; None for one that is missing."""
+    with reading(path, MESH_SUFFIXES):
+        match path.suffix.lower():
+            case ".glb" | ".gltf":
+                names = GltfDocument(path).side_file_names()
+            case ".obj":
+                names = obj_side_file_names(path)
+            case ".ply":
+                with path.open(encoding="utf-8", errors="surrogateescape") as file:
+                    names = re.findall(r"^comment TextureFile (.+)$", file.read(_PLY_HEADER_BYTES), re.MULTILINE)
+            case _:
+                names = []
+    return {name: find_side_file(path, name) for name in names}
+
+
+def encode_ply(mesh: Mesh, colours: np.ndarray | None = None) -> bytes:
+    """Geometry, and sRGB vertex colours if given."""
+    return trimesh.exchange.ply.export_ply(
+        trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_colors=colours, process=False)
+    )
+
+
+def _parts(path: Path) -> Iterator[tuple[str, Mesh]]:
+    if path.suffix.lower() in GLTF_SUFFIXES:
+        yield from read_gltf_parts(GltfDocument(path))
+    elif path.suffix.lower() == ".obj":
+        yield from read_obj_parts(path)
+    else:
+        texture = next((image.read_bytes() for image in mesh_side_files(path).values() if image), None)
+        for part in trimesh.load_scene(path, process=False, skip_materials=True).geometry.values():
+            if isinstance(part, trimesh.Trimesh):
+                yield "", from_trimesh(part, Material(texture=texture))

@@ -1,0 +1,26 @@
+"""Turns whatever goes wrong in a reader into a message about the file."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile
+
+from hspace_gen.errors import InputError
+
+GLTF_SUFFIXES = (".glb", ".gltf")
+
+
+@contextmanager
+def reading(path: Path, suffixes: Sequence[str]) -> Iterator[None]:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.", "Check the path.")
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path} is in an unsupported format.", f"Convert it to one of: {', '.join(suffixes)}.")
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, BadZipFile, struct.error) as error:
+        raise InputError(
+            f"{path} cannot be read as {path.suffix[1:].upper()} ({type(error).__name__}: {error}).",
+            "The file is damaged or cut short; export or copy it again.",
+        ) from error

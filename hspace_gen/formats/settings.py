@@ -1,0 +1,72 @@
+"""Reads the YAML and JSON files that describe jobs, catalogues and datasets, with errors that name the key."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from hspace_gen.errors import InputError, suggest
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(
+            f"{path} cannot be read as YAML: {' '.join(str(error).split())}", "Correct it; save it as UTF-8."
+        ) from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is not a mapping of keys to values.", "Write one `key: value` on each line.")
+    return content
+
+
+def encode_yaml(model: BaseModel) -> bytes:
+    """Without the values that are defaults."""
+    return yaml.safe_dump(
+        model.model_dump(mode="json", exclude_defaults=True), allow_unicode=True, sort_keys=False
+    ).encode()
+
+
+def with_changes(content: dict[str, Any], changes: Sequence[str]) -> dict[str, Any]:
+    """Apply each `dotted.key=value`, where the value is YAML."""
+    for change in changes:
+        key, equals, text = change.partition("=")
+        try:
+            value = yaml.safe_load(text)
+        except yaml.YAMLError:  # such as a pattern that starts with *
+            value = text
+        if not equals:
+            raise InputError(f"--set {change} has no value.", "Write it as KEY=VALUE, such as image.width=640.")
+        content = _with_value(content, key.strip().split("."), value)
+    return content
+
+
+def _with_value(content: Any, keys: list[str], value: Any) -> Any:
+    if not keys:
+        return value
+    content = content if isinstance(content, dict) else {}
+    return content | {keys[0]: _with_value(content.get(keys[0]), keys[1:], value)}
+
+
+def validated(kind: type[Model], content: Any, origin: object) -> Model:
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        path = [str(key) for key in fault["loc"] if isinstance(key, str)]
+        key = ".".join(path)
+        if fault["type"] == "extra_forbidden":
+            raise InputError(f"{origin}: there is no key '{key}'.", suggest(path[-1], _keys(kind, path[:-1]))) from None
+        problem = fault["msg"].removeprefix("Value error, ")
+        found = "" if isinstance(fault["input"], dict) else f"It is {fault['input']!r}."
+        raise InputError(f"{origin}: {key + ': ' if key else ''}{problem[0].lower()}{problem[1:]}.", found) from None
+
+
+def _keys(kind: Any, path: list[str]) -> list[str]:
+    if not hasattr(kind, "model_fields"):
+        return _keys(get_args(kind)[0], path)
+    return _keys(kind.model_fields[path[0]].annotation, path[1:]) if path else list(kind.model_fields)

@@ -1,0 +1,45 @@
+"""What the readers of text formats share."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from hspace_gen.errors import InputError
+
+
+def read_text(path: Path) -> str:
+    """Bytes that are not UTF-8 can only be in names and comments; they survive as they do in file names."""
+    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def word_lines(path: Path) -> list[tuple[int, list[str]]]:
+    """The words of each line that is neither blank nor a comment, with the line's number."""
+    lines = enumerate((line.split() for line in read_text(path).split("\n")), 1)
+    return [(number, words) for number, words in lines if words and not words[0].startswith("#")]
+
+
+def malformed(path: Path, line: int, problem: str) -> InputError:
+    return InputError(f"{path}, line {line}: {problem}.", "The file is damaged or cut short; export or copy it again.")
+
+
+def numbers(path: Path, line: int, words: list[str], count: int) -> np.ndarray:
+    """Exactly `count` finite numbers."""
+    if len(words) != count:
+        raise malformed(path, line, f"found {len(words)} values where {count} belong")
+    try:
+        values = np.array(words, float)
+    except ValueError as error:
+        raise malformed(path, line, str(error)) from None
+    if not np.isfinite(values).all():
+        raise malformed(path, line, "a value is not a finite number")
+    return values
+
+
+def table(path: Path, lines: list[tuple[int, list[str]]], width: int) -> np.ndarray:
+    """`numbers` of every line. They are converted at once, and one by one only to find the line at fault."""
+    with suppress(ValueError):
+        values = np.array([words for _, words in lines], float)
+        if values.shape[1:] == (width,) and np.isfinite(values).all():
+            return values
+    return np.array([numbers(path, line, words, width) for line, words in lines])

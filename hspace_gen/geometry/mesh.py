@@ -1,0 +1,145 @@
+"""Textured triangle meshes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import imageio.v3 as iio
+import numpy as np
+from jaxtyping import Bool, Float, Int, UInt8
+
+from hspace_gen.geometry.rotations import transform
+
+GAMMA = 2.2
+"""Colours are stored as displays show them; light is this power of them."""
+TEXTURE_LIMIT = 8192
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a surface looks like: `colour` times the texture times the vertices' colours."""
+
+    colour: tuple[float, ...] = (1.0, 1.0, 1.0)
+    """Linear RGB."""
+    texture: bytes | None = None
+    """An encoded sRGB image."""
+    alpha_cutoff: float = 0.0
+    """Texels less opaque than this are holes."""
+    roughness: float = 0.8
+    metallic: float = 0.0
+    normal_map: bytes | None = None
+    """In tangent space, as in glTF. Tangents are not stored: they follow from the UVs and the current positions."""
+    roughness_map: bytes | None = None
+    """As in glTF: roughness in green, metalness in blue."""
+    specular_map: bytes | None = None
+
+    def check(self) -> None:
+        """Raises OSError if the colour texture cannot be decoded, or ValueError if it is too large to render."""
+        if self.texture and max(iio.improps(self.texture, plugin="pillow", index=0).shape) > TEXTURE_LIMIT:
+            raise ValueError(f"a texture is more than {TEXTURE_LIMIT} pixels a side")
+
+    def texels(self) -> UInt8[np.ndarray, "height width 4"]:
+        if self.texture is None:
+            return np.full((1, 1, 4), 255, np.uint8)
+        return iio.imread(self.texture, plugin="pillow", mode="RGBA", index=0)
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Triangles that wind anticlockwise seen from outside. Vertices repeat along seams."""
+
+    vertices: Float[np.ndarray, "vertices 3"]
+    faces: Int[np.ndarray, "faces 3"]
+    uv: Float[np.ndarray, "vertices 2"]
+    """As in glTF: (0, 0) is the texture's top-left corner."""
+    colours: Float[np.ndarray, "vertices 3"]
+    """Linear RGB."""
+    face_materials: Int[np.ndarray, "faces"]
+    materials: tuple[Material, ...]
+
+    @classmethod
+    def of(
+        cls,
+        vertices: np.ndarray,
+        faces: np.ndarray,
+        uv: np.ndarray | None = None,
+        colours: np.ndarray | None = None,
+        material: Material | None = None,
+    ) -> "Mesh":
+        """A mesh of one material; white unless told otherwise."""
+        return cls(
+            np.asarray(vertices, np.float64),
+            np.asarray(faces, np.int32),
+            np.zeros((len(vertices), 2), np.float32) if uv is None else np.asarray(uv, np.float32),
+            np.ones((len(vertices), 3), np.float32) if colours is None else np.asarray(colours, np.float32),
+            np.zeros(len(faces), np.int32),
+            (material or Material(),),
+        )
+
+    @property
+    def has_colour(self) -> bool:
+        """Whether its colour varies at all."""
+        return (
+            any(material.texture for material in self.materials)
+            or len({material.colour for material in self.materials}) > 1
+            or bool(np.ptp(self.colours, axis=0).any())
+        )
+
+    def transformed(self, T: Float[np.ndarray, "4 4"]) -> "Mesh":
+        mirrors = np.linalg.det(T[:3, :3]) < 0
+        return replace(self, vertices=transform(T, self.vertices), faces=self.faces[:, ::-1] if mirrors else self.faces)
+
+    def subset(self, keep: Bool[np.ndarray, "faces"]) -> tuple["Mesh", Int[np.ndarray, "kept"]]:
+        """Some of the faces, and the old index of each vertex that they use."""
+        used, faces = np.unique(self.faces[keep], return_inverse=True)
+        kept = Mesh(
+            self.vertices[used],
+            faces.reshape(-1, 3).astype(np.int32),
+            self.uv[used],
+            self.colours[used],
+            self.face_materials[keep],
+            self.materials,
+        )
+        return kept, used
+
+
+def join(meshes: Sequence[Mesh]) -> Mesh:
+    """One mesh, in which equal materials are shared."""
+    materials = tuple(dict.fromkeys(material for mesh in meshes for material in mesh.materials))
+    index = {material: number for number, material in enumerate(materials)}
+    starts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]], dtype=np.int32)
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts, strict=True)]),
+        np.concatenate([mesh.uv for mesh in meshes]),
+        np.concatenate([mesh.colours for mesh in meshes]),
+        np.concatenate(
+            [np.array([index[m] for m in mesh.materials], np.int32)[mesh.face_materials] for mesh in meshes]
+        ),
+        materials,
+    )
+
+
+class Palette:
+    """Looks up a mesh's colour on the CPU, with its textures decoded once."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self.texels = [material.texels() for material in mesh.materials]
+
+    def at(self, faces: Int[np.ndarray, "n"], barycentric: Float[np.ndarray, "n 3"]) -> Float[np.ndarray, "n 3"]:
+        """Linear RGB at points of the surface."""
+        mesh, corners = self.mesh, self.mesh.faces[faces]
+        uv = interpolate(mesh.uv, corners, barycentric) % 1
+        colours = interpolate(mesh.colours, corners, barycentric)
+        for number, (material, texels) in enumerate(zip(mesh.materials, self.texels, strict=True)):
+            here = mesh.face_materials[faces] == number
+            size = np.array(texels.shape[1::-1])
+            x, y = np.minimum((uv[here] * size).astype(int), size - 1).T
+            colours[here] *= (texels[y, x, :3] / 255) ** GAMMA * material.colour
+        return colours
+
+
+def interpolate(
+    values: Float[np.ndarray, "vertices d"], corners: Int[np.ndarray, "n 3"], barycentric: Float[np.ndarray, "n 3"]
+) -> Float[np.ndarray, "n d"]:
+    return np.einsum("nk,nkd->nd", barycentric, values[corners])

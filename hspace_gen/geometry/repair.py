@@ -1,0 +1,75 @@
+"""Mends and lightens meshes as scanners deliver them."""
+
+from dataclasses import replace
+
+import igl
+import numpy as np
+from jaxtyping import Int
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import connected_components
+
+from hspace_gen.geometry.mesh import Mesh, interpolate
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import unit
+from hspace_gen.geometry.surface import area_vectors, face_areas, sample_surface, weld
+
+FACES_PER_CELL = 2.7
+"""What vertex clustering leaves of a smooth surface for each cell's face of area."""
+
+
+def face_outwards(mesh: Mesh) -> Mesh:
+    """Each connected patch winds one way: that from which more rays escape."""
+    faces = weld(mesh.vertices)[1][mesh.faces].astype(np.int64)
+    agreeing, patches = igl.bfs_orient(faces)
+    turned = (faces != agreeing).any(axis=1)
+    voters, barycentric = sample_surface(mesh.vertices, mesh.faces, 12_000, np.random.default_rng(0))
+    points = interpolate(mesh.vertices, mesh.faces[voters], barycentric)
+    normals = unit(area_vectors(mesh.vertices, mesh.faces[voters])) * np.where(turned[voters], -1, 1)[:, None]
+    rays, nudge = RayCaster(mesh.vertices, mesh.faces), 1e-4 * np.ptp(mesh.vertices, axis=0).max()
+    front, back = (rays.cast(points + nudge * way, way).faces < 0 for way in (normals, -normals))
+    patches = patches.ravel()
+    # Where no ray escapes either way, most of the file's faces are taken to be right.
+    votes = np.bincount(patches[voters], 1.0 * front - back, patches.max() + 1) + 1e-9 * np.bincount(
+        patches, 0.5 - turned
+    )
+    return replace(mesh, faces=np.where((turned != (votes < 0)[patches])[:, None], mesh.faces[:, ::-1], mesh.faces))
+
+
+def clusters(mesh: Mesh, cell: float) -> Int[np.ndarray, "faces"]:
+    """Numbers the groups of faces that lie more than about a cell apart, the largest by area first."""
+    sampled, barycentric = sample_surface(mesh.vertices, mesh.faces, 50_000, np.random.default_rng(0))
+    points = np.concatenate([mesh.vertices, interpolate(mesh.vertices, mesh.faces[sampled], barycentric)])
+    cells = tuple(((points - points.min(axis=0)) / cell).astype(int).T)
+    occupied = np.zeros([axis.max() + 1 for axis in cells], bool)
+    occupied[cells] = True
+    labels = ndimage.label(occupied, np.ones((3, 3, 3)))[0][cells][mesh.faces[:, 0]]
+    return np.argsort(np.argsort(-np.bincount(labels, face_areas(mesh.vertices, mesh.faces)), kind="stable"))[labels]
+
+
+def simplify(mesh: Mesh, faces: int) -> Mesh:
+    """About that many faces, by vertex clustering. The two sides of a seam move together but keep their own UVs."""
+    cell = np.sqrt(FACES_PER_CELL * face_areas(mesh.vertices, mesh.faces).sum() / faces)
+    steps = ((mesh.vertices - mesh.vertices.min(axis=0)) / cell).astype(np.int64)
+    cells = np.unique(np.ravel_multi_index(tuple(steps.T), steps.max(axis=0) + 1), return_inverse=True)[1]
+    # Within a cell, vertices merge if an edge joins them or if they have the same UV.
+    start, end = mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel()
+    order = np.lexsort((*mesh.uv.T, cells))
+    twins = (mesh.uv[order[1:]] == mesh.uv[order[:-1]]).all(axis=1)
+    start, end = np.r_[start, order[1:][twins]], np.r_[end, order[:-1][twins]]
+    inside = cells[start] == cells[end]
+    links = sparse.coo_array((np.ones(inside.sum(), bool), (start[inside], end[inside])), (len(cells),) * 2)
+    groups = connected_components(links, directed=False)[1]
+
+    def means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return (np.stack([np.bincount(labels, column) for column in values.T]) / np.bincount(labels)).T.astype(
+            values.dtype
+        )
+
+    merged = replace(
+        mesh,
+        vertices=means(mesh.vertices, cells)[cells[np.unique(groups, return_index=True)[1]]],
+        faces=groups[mesh.faces],
+        uv=means(mesh.uv, groups),
+        colours=means(mesh.colours, groups),
+    )
+    return merged.subset((cells[mesh.faces] != cells[np.roll(mesh.faces, 1, axis=1)]).all(axis=1))[0]

@@ -1,0 +1,97 @@
+"""Rotations and rigid transforms, over any leading axes."""
+
+import numpy as np
+from jaxtyping import Float
+from scipy.spatial.transform import Rotation
+
+X, Y, Z = np.eye(3)
+AXES = {"+x": X, "-x": -X, "+y": Y, "-y": -Y, "+z": Z, "-z": -Z}
+
+R_world_model = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+"""From the frame of body models and glTF (+Y up, facing +Z) to the world's (+Z up, so facing -Y)."""
+
+
+def unit(vectors: Float[np.ndarray, "*batch n"]) -> Float[np.ndarray, "*batch n"]:
+    """Unit vectors; a zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20)
+
+
+def dot(a: Float[np.ndarray, "*batch n"], b: Float[np.ndarray, "*batch n"]) -> Float[np.ndarray, "*batch"]:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def rotate(R: Float[np.ndarray, "*batch 3 3"], vectors: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3"]:
+    return np.einsum("...ij,...j->...i", R, vectors)
+
+
+def to_matrix(axis_angle: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3 3"]:
+    return Rotation.from_rotvec(np.array(axis_angle, float).reshape(-1, 3)).as_matrix().reshape(*axis_angle.shape, 3)
+
+
+def to_axis_angle(R: Float[np.ndarray, "*batch 3 3"]) -> Float[np.ndarray, "*batch 3"]:
+    return Rotation.from_matrix(np.array(R).reshape(-1, 3, 3), assume_valid=True).as_rotvec().reshape(R.shape[:-1])
+
+
+def about(axis: Float[np.ndarray, "3"], angle: Float[np.ndarray, "*batch"] | float) -> Float[np.ndarray, "*batch 3 3"]:
+    return to_matrix(np.multiply.outer(angle, axis))
+
+
+def slerp(
+    start: Float[np.ndarray, "*batch 3 3"], end: Float[np.ndarray, "*batch 3 3"], share: np.ndarray | float
+) -> Float[np.ndarray, "*batch 3 3"]:
+    """The rotation a `share` of the shortest way from `start` to `end`."""
+    return start @ to_matrix(to_axis_angle(start.mT @ end) * np.asarray(share)[..., None])
+
+
+def shortest_arc(start: Float[np.ndarray, "*batch 3"], end: Float[np.ndarray, "*batch 3"]) -> np.ndarray:
+    """The smallest rotation that turns one direction into another; some half turn if they are opposite."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    axis = np.cross(start, end)
+    sine = np.linalg.norm(axis, axis=-1, keepdims=True)
+    perpendicular = np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
+    return to_matrix(unit(np.where(sine > 1e-9, axis, perpendicular)) * np.arctan2(sine, dot(start, end)[..., None]))
+
+
+def frame(x: Float[np.ndarray, "*batch 3"], y: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3 3"]:
+    """The right-handed frame whose first column runs along `x`, and whose second is as near to `y` as it can be."""
+    x, y = np.broadcast_arrays(unit(x), y)
+    z = unit(np.cross(x, y))
+    return np.stack([x, np.cross(z, x), z], axis=-1)
+
+
+def nearest_axis(direction: Float[np.ndarray, "3"]) -> str:
+    """The key of `AXES` that lies closest to a direction."""
+    return max(AXES, key=lambda name: float(AXES[name] @ direction))
+
+
+def affine(linear: Float[np.ndarray, "*batch 3 3"], translation: Float[np.ndarray, "*batch 3"]) -> np.ndarray:
+    """The 4x4 matrix of x -> linear x + translation."""
+    T = np.zeros((*translation.shape[:-1], 4, 4))
+    T[..., :3, :3], T[..., :3, 3], T[..., 3, 3] = linear, translation, 1
+    return T
+
+
+def transform(T: Float[np.ndarray, "4 4"], points: Float[np.ndarray, "*batch 3"]) -> Float[np.ndarray, "*batch 3"]:
+    return points @ T[:3, :3].T + T[:3, 3]
+
+
+def two_bone_reach(
+    joints: Float[np.ndarray, "frames 3 3"],
+    thigh: np.ndarray,
+    shin: np.ndarray,
+    target: np.ndarray,
+    kneecap: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The thigh's and the shin's rotations that put the ankle at `target`, or as near as the leg allows.
+
+    `kneecap` is the direction in which a straight knee would bend out. An arm works the same way.
+    """
+    hip, knee, ankle = np.moveaxis(joints, 1, 0)
+    upper, lower = np.linalg.norm(knee - hip, axis=-1), np.linalg.norm(ankle - knee, axis=-1)
+    span = np.linalg.norm(target - hip, axis=-1).clip(np.abs(upper - lower) + 1e-6, upper + lower)
+    along, before = unit(target - hip), unit(ankle - hip)
+    side = rotate(shortest_arc(before, along), knee - hip + 0.02 * kneecap)
+    side = unit(side - dot(side, along)[:, None] * along)
+    foot_of_knee = (span**2 + upper**2 - lower**2) / (2 * span)
+    bent = foot_of_knee[:, None] * along + np.sqrt((upper**2 - foot_of_knee**2).clip(0))[:, None] * side
+    return shortest_arc(knee - hip, bent) @ thigh, shortest_arc(ankle - knee, span[:, None] * along - bent) @ shin

@@ -1,0 +1,1 @@
+"""Per-person labels, from arrays."""

@@ -1,0 +1,99 @@
+"""Whether each joint and keypoint can be seen, read off the label images so that it always agrees with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float, UInt8
+
+from hspace_gen.body.skeleton import (
+    JOINT,
+    JOINT_PARTS,
+    PARENTS,
+    PART_NAMES,
+)
+from hspace_gen.geometry.camera import Camera
+from hspace_gen.records.frame import DEPTH_UNIT, VISIBILITY_NAMES, Images
+
+_COVER = {
+    "nose": 0.035,
+    "eye": 0.03,
+    "ear": 0.05,
+    "toe": 0.06,
+    "heel": 0.08,
+    "tip": 0.03,
+    "shoulder": 0.18,
+    "elbow": 0.15,
+    "wrist": 0.1,
+    "hand": 0.06,
+    "jaw": 0.2,
+}
+_COVER |= {
+    "hip": 0.3,
+    "knee": 0.22,
+    "ankle": 0.2,
+    "foot": 0.15,
+    "neck": 0.2,
+    "head": 0.25,
+    "collar": 0.25,
+    "pelvis": 0.4,
+    "spine": 0.4,
+}
+_FINGER_COVER = 0.04
+"""How much of its own part, in metres, may lie before a point that still counts as visible.
+
+For a joint that is its flesh and clothes from any side. A point of the face is hidden by the head's other side.
+"""
+_KEYPOINT_JOINTS = {
+    "nose": "head",
+    "eye": "head",
+    "ear": "head",
+    "toe": "foot",
+    "heel": "foot",
+    "tip": "index3",
+    "jaw": "head",
+    "hand": "index1",
+}
+
+
+@dataclass(frozen=True)
+class Flesh:
+    """What belongs to each point, and so does not hide it."""
+
+    parts: Bool[np.ndarray, "points parts"]
+    depth: Float[np.ndarray, "points"]
+
+    @classmethod
+    def of(cls, names: tuple[str, ...]) -> "Flesh":
+        """A joint belongs to the parts on both its sides."""
+        parts, depth = np.zeros((len(names), len(PART_NAMES)), bool), np.zeros(len(names))
+        for point, name in enumerate(names):
+            side, word = name.split("_")[0], name.split("_")[-1]
+            bone = _KEYPOINT_JOINTS.get(word, word)
+            joint = JOINT.get(f"{side}_{bone}", JOINT.get(bone, 0))
+            parts[point, JOINT_PARTS[[joint, max(PARENTS[joint], 0)]]] = True
+            depth[point] = _COVER.get(word.rstrip("123"), _FINGER_COVER)
+        return cls(parts, depth)
+
+
+def visibility(
+    camera: Camera, images: Images, points: Float[np.ndarray, "people points 3"], flesh: Flesh
+) -> UInt8[np.ndarray, "people points"]:
+    """Indices into `VISIBILITY_NAMES`. Points are in the world, and people in the order of their ids."""
+    pixels, depths = camera.project(points), camera.to_camera(points)[..., 2]
+    framed = camera.in_frame(pixels)
+    x, y = np.moveaxis(np.floor(np.where(framed[..., None], pixels, 0) + 0.5).astype(int), -1, 0)
+    instance, own = images.instance[y, x], np.arange(1, len(points) + 1)[:, None]
+    seen_depths = DEPTH_UNIT * images.depth[y, x]
+    # Beyond the depth image's range a person still has a mask, and that has to do.
+    cover = np.where(seen_depths > 0, depths - seen_depths, np.where(instance > 0, DEPTH_UNIT, -np.inf))
+    causes = {
+        "behind_camera": depths <= 0,
+        "out_of_frame": ~framed,
+        "visible": (instance == own)
+        & flesh.parts[np.arange(points.shape[1]), images.parts[y, x]]
+        & (cover <= flesh.depth),
+        "scene_occluded": (instance == 0) & (cover > 0),
+        "person_occluded": (instance > 0) & (instance != own) & (cover > 0),
+    }
+    codes = [VISIBILITY_NAMES.index(name) for name in causes]
+    return np.select(list(causes.values()), codes, VISIBILITY_NAMES.index("self_occluded")).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""From motion capture on any skeleton to an animation of one body."""

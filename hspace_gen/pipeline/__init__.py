@@ -1,0 +1,1 @@
+"""The loop of each command, apart from where its tasks run."""

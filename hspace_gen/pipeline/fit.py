@@ -1,0 +1,52 @@
+"""Fitting one scan, with every intermediate result written out."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from hspace_gen.body.skeleton import PART_NAMES
+from hspace_gen.body.smpl import open_body
+from hspace_gen.catalogue.models import fetch_models
+from hspace_gen.drawing.previews import save_fit_preview
+from hspace_gen.dressing.dress import dress
+from hspace_gen.files import publish_bytes
+from hspace_gen.fitting.detector import load_detector
+from hspace_gen.fitting.fit import complaint, fit_scan
+from hspace_gen.formats.gltf_writer import Rig, encode_glb
+from hspace_gen.formats.meshes import encode_ply
+from hspace_gen.formats.scans import read_scan
+from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.pipeline.preparing import about_file, fitted_meshes, refuse_poor_fit
+from hspace_gen.records.overrides import Overrides
+from hspace_gen.records.person import Fit
+
+
+def fit_to_folder(path: Path, out: Path, overrides: Overrides, body_name: str) -> Fit:
+    """A poor fit leaves its figures and its preview, and no rigged person."""
+    body, scan = open_body(body_name), read_scan(path)
+    detector = load_detector(fetch_models())
+    with threadpool_limits(1, "blas"), about_file(path):
+        fit = fit_scan(body, detector, scan, overrides)
+        person = None if complaint(fit) else dress(body, scan, fit)
+    upright, fitted = fitted_meshes(body_name, scan, fit)
+    report = asdict(fit) | {
+        "body": {"name": body.name, "sha256": body.sha256},
+        "joint_names": body.layout.names,
+        "pose": body.layout.own_pose(fit.pose),
+        "clothing_offsets": dict(zip(PART_NAMES[1:], fit.clothing_offsets[1:], strict=True)),
+        "accepted": person is not None,
+    }
+    publish_bytes(out / "scan.ply", encode_ply(upright))
+    publish_bytes(out / "body.ply", encode_ply(fitted))
+    publish_bytes(out / "fit.json", json.dumps(report, indent=1, default=np.ndarray.tolist).encode())
+    preview = save_fit_preview(out / "preview.png", upright, fitted)
+    for stale in ("rest.glb", "rest_body.ply"):
+        (out / stale).unlink(missing_ok=True)
+    refuse_poor_fit(path, fit, preview)
+    if person:
+        publish_bytes(out / "rest.glb", encode_glb(person.mesh, Rig(body.joints.rest(fit.betas), person.skin)))
+        publish_bytes(out / "rest_body.ply", encode_ply(Mesh.of(body.vertices.rest(fit.betas), body.faces)))
+    return fit

@@ -1,0 +1,1 @@
+"""Collision-free positions and headings for moving people."""

@@ -1,0 +1,72 @@
+"""CMA-ES over a person's position and heading, until nothing collides."""
+
+import warnings
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from jaxtyping import Float
+
+from hspace_gen.placement.region import Region
+from hspace_gen.placement.volumes import Volume
+
+with warnings.catch_warnings(action="ignore"):  # it warns that plotting needs matplotlib
+    import cma
+
+POPULATION, GENERATIONS, RESTARTS = 24, 14, 3
+FIRST_SPREAD = 0.7
+"""Metres and radians."""
+SCOUTS = 48
+"""Random placements; the search starts from the best of them."""
+
+Loss = Callable[[Float[np.ndarray, "n 3"]], Float[np.ndarray, "n"]]
+
+
+def collision_loss(region: Region, volume: Volume, others: Sequence[Volume]) -> Loss:
+    """How deep the volume enters the scene, the outside of the region and other people at the same moment.
+
+    The paper counts collisions. Depths are zero in the same places, and show the search a way out.
+    """
+    field = region.clearance(volume.top)
+    centres = np.concatenate([volume.centres[:, :0], *(other.centres for other in others)], axis=1).astype(np.complex64)
+    radii = np.concatenate([volume.radii[:, :0], *(other.radii for other in others)], axis=1)
+    touching = (volume.radii[..., None] + radii[:, None]).astype(np.float32)
+
+    def loss(placements: np.ndarray) -> np.ndarray:
+        at = volume.centres_at(placements)
+        into_scene = (volume.radii - region.floor.sample(field, np.stack([at.real, at.imag], axis=-1))).clip(0)
+        into_people = (touching - np.abs(at.astype(np.complex64)[..., None] - centres[:, None])).clip(0)
+        return into_scene.sum(axis=(1, 2)) + into_people.sum(axis=(1, 2, 3))
+
+    return loss
+
+
+def place(region: Region, loss: Loss, random: np.random.Generator) -> Float[np.ndarray, "3"] | None:
+    """An x, y and heading whose loss is zero, if one is found."""
+    spots = region.floor.centres[region.floor.free]
+    for _ in range(RESTARTS if len(spots) else 0):
+        scouts = np.c_[random.choice(spots, SCOUTS), random.uniform(-np.pi, np.pi, SCOUTS)]
+        if (
+            found := minimise_to_zero(loss, scouts[loss(scouts).argmin()], FIRST_SPREAD, GENERATIONS, random)
+        ) is not None:
+            return found
+    return None
+
+
+def minimise_to_zero(
+    loss: Loss, start: np.ndarray, spread: float, generations: int, random: np.random.Generator
+) -> np.ndarray | None:
+    options = {
+        "popsize": POPULATION,
+        "randn": lambda *shape: random.normal(size=shape),
+        "seed": np.nan,
+        "verbose": -9,
+        "CMA_mirrors": 0,
+    }
+    search = cma.CMAEvolutionStrategy(start, spread, options)
+    for _ in range(generations):
+        population = search.ask()
+        losses = loss(np.array(population))
+        if losses.min() == 0:
+            return population[losses.argmin()]
+        search.tell(population, losses.tolist())
+    return None

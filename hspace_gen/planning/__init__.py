@@ -1,0 +1,1 @@
+"""From a job to a plan, and from a plan to posed geometry."""

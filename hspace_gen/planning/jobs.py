@@ -1,0 +1,44 @@
+"""Reads a job file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hspace_gen.body.model import BODY_NAME
+from hspace_gen.errors import InputError
+from hspace_gen.files import PACKAGE_FOLDER
+from hspace_gen.formats.settings import read_yaml, validated, with_changes
+from hspace_gen.records.job import BUILTIN, Job, JobFile
+
+PACKAGED_JOBS = PACKAGE_FOLDER / "jobs"
+_SIZES = {"sequences", "frames"}
+
+
+def load_job(name: str | Path, changes: Sequence[str] = ()) -> Job:
+    """A file or a packaged job, with `--set` changes. Paths in the file are relative to it, and those in changes to here."""
+    path = Path(name) if Path(name).is_file() else PACKAGED_JOBS / f"{name}.yaml"
+    if not path.is_file():
+        packaged = ", ".join(sorted(job.stem for job in PACKAGED_JOBS.glob("*.yaml")))
+        raise InputError(
+            f"{name} is neither a file nor a packaged job.", f"Give the path of a YAML file, or one of: {packaged}."
+        )
+    content = _with_absolute_paths(read_yaml(path), path.parent)
+    if any(change.partition("=")[0].strip() in _SIZES for change in changes):
+        content = {key: value for key, value in content.items() if key not in _SIZES}
+    content = {"cameras": Job().cameras.model_dump(exclude_defaults=True)} | content
+    return validated(JobFile, _with_absolute_paths(with_changes(content, changes), Path()), name).resolved()
+
+
+def _with_absolute_paths(content: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def absolute(value: Any, keyword: str) -> Any:
+        if isinstance(value, list):
+            return [absolute(item, keyword) for item in value]
+        return (
+            str((folder / Path(value).expanduser()).resolve()) if isinstance(value, str) and value != keyword else value
+        )
+
+    return content | {
+        key: absolute(content[key], word)
+        for key, word in (("catalogues", BUILTIN), ("body", BODY_NAME))
+        if key in content
+    }

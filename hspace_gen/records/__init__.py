@@ -1,0 +1,1 @@
+"""The versioned values that pass between stages. Data only."""

@@ -1,0 +1,55 @@
+"""What catalogues and datasets say about an asset."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from hspace_gen.records.overrides import Overrides, Strict
+from hspace_gen.records.plan import AssetRef
+
+Kind = Literal["scan", "motion", "scene"]
+
+
+class Provenance(Strict):
+    licence: str = "unknown"
+    credit: str = ""
+    tags: tuple[str, ...] = ()
+    subject: str = ""
+    """Assets with one subject stay on one side of a split. The file's stem unless given."""
+
+
+class Manifest(Provenance):
+    """One asset of a catalogue, as its YAML file declares it."""
+
+    id: str = Field(pattern=r"^[^/\\\x00.][^/\\\x00]*$")
+    kind: Kind
+    source: str
+    """The name of the file that was added."""
+    source_sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    """Covers the files that it names, too."""
+    part: str = ""
+    """Which animation, in a file that has several."""
+    overrides: Overrides = Overrides()
+
+
+class Prepared(Strict):
+    """The outcome of preparing an asset."""
+
+    sha256: str
+    facts: dict[str, Any]
+    """What was worked out, for people to read."""
+
+
+class Pinned(Provenance):
+    """An asset as a dataset remembers it, whatever becomes of the catalogue."""
+
+    id: str
+    kind: Kind
+    sha256: str
+    source_sha256: str
+    weight: float
+    """How often it is drawn, relative to the others of its kind."""
+
+    @property
+    def ref(self) -> AssetRef:
+        return AssetRef(id=self.id, sha256=self.sha256)

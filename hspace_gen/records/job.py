@@ -1,0 +1,116 @@
+"""The job file's schema. `docs/job.md` describes each key."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
+
+from hspace_gen.body.model import BODY_NAME
+from hspace_gen.records.camera_settings import NUMBER_OR_RANGE, CameraSettings
+from hspace_gen.records.overrides import Strict
+
+BUILTIN = "builtin"
+MOST_PEOPLE = 100
+LARGEST_SIDE = 4096
+
+
+def _as_list(value: Any) -> Any:
+    """One word may stand for a list of one. YAML reads an id such as 02_01 as a number, which would lose it."""
+    words = [value] if isinstance(value, str | int | float) else value
+    if any(not isinstance(word, str) for word in words or ()):
+        raise ValueError("put a name that looks like a number in quotes")
+    return words
+
+
+def _as_weights(value: Any) -> Any:
+    return value if isinstance(value, dict) and _as_list(value) else dict.fromkeys(_as_list(value) or (), 1.0)
+
+
+def _as_whole(value: Any) -> Any:
+    """YAML reads 1e3 as text."""
+    return float(value) if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_as_whole)]
+_Count = Annotated[int, Field(ge=1, le=MOST_PEOPLE)]
+_Side = Annotated[int, Field(ge=16, le=LARGEST_SIDE)]
+_Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Selection(Strict):
+    use: Annotated[dict[str, NonNegativeFloat], BeforeValidator(_as_weights)] = Field(default={"*": 1.0})
+    exclude: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+
+
+class People(Selection):
+    count: Annotated[tuple[_Count, _Count], *NUMBER_OR_RANGE] = (3, 7)
+    shapes: int = Field(16, ge=1)
+
+
+class Motions(Selection):
+    props: bool = False
+    """Whether to use clips that need a prop, which the scene will lack."""
+
+
+class Image(Strict):
+    width: _Side = 1280
+    height: _Side = 720
+    renderer: Literal["raster"] = "raster"
+    shutter: float = Field(0.0, ge=0, le=0)
+
+
+class Splits(Strict):
+    val: _Share = 0.0
+    test: _Share = 0.0
+    by: Annotated[tuple[Literal["people", "motions", "scenes"], ...], BeforeValidator(_as_list)] = ("people", "motions")
+
+    @model_validator(mode="after")
+    def _leaves_training_data(self) -> Self:
+        if self.val + self.test >= 1:
+            raise ValueError("val and test together have to stay below 1")
+        return self
+
+
+class Job(Strict):
+    seed: Whole = Field(0, ge=0)
+    sequences: Whole = Field(100, ge=1, le=10**7)
+    seconds: float = Field(4.0, gt=0, le=120)
+    fps: float = Field(30.0, gt=0, le=240)
+    body: str = BODY_NAME
+    catalogues: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field((BUILTIN,), min_length=1)
+    people: People = People()
+    motions: Motions = Motions()
+    scenes: Selection = Selection()
+    cameras: CameraSettings = CameraSettings(corner=4)
+    image: Image = Image()
+    labels: Annotated[tuple[Literal["instance", "parts", "depth"], ...], BeforeValidator(_as_list)] = (
+        "instance",
+        "parts",
+        "depth",
+    )
+    splits: Splits = Splits()
+
+    @property
+    def moments(self) -> int:
+        """How many pictures each camera takes."""
+        return max(round(self.seconds * self.fps), 1)
+
+    @property
+    def frames_per_sequence(self) -> int:
+        return self.moments * len(self.cameras.kinds)
+
+
+class JobFile(Job):
+    """A job as people write it, where the size may be given in frames."""
+
+    frames: Whole | None = Field(None, ge=1)
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if self.frames and "sequences" in self.model_fields_set:
+            raise ValueError("give either sequences or frames, not both")
+        return self
+
+    def resolved(self) -> Job:
+        sequences = math.ceil(self.frames / self.frames_per_sequence) if self.frames else self.sequences
+        return Job(**{name: getattr(self, name) for name in Job.model_fields} | {"sequences": sequences})

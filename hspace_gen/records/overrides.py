@@ -1,0 +1,56 @@
+"""What a user can say about an asset when the file does not, or is wrong."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
+UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+"""Metres in each."""
+
+
+class Strict(BaseModel):
+    """A value that people write by hand: an unknown key is a mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Region(Strict):
+    """A box in the surveyed scene (metres, +Z up), as `assets show` draws it."""
+
+    low: tuple[float, float, float]
+    high: tuple[float, float, float]
+
+
+class Lamp(Strict):
+    """A point light in the surveyed scene."""
+
+    position: tuple[float, float, float]
+    strength: PositiveFloat = 1.0
+    """At 1, it lights a surface 2 m away as the key light does."""
+    colour: tuple[float, float, float] = (1.0, 0.9, 0.75)
+
+
+class Overrides(Strict):
+    """Whatever is left out is worked out from the file."""
+
+    up: Axis | None = None
+    metres_per_unit: PositiveFloat | None = None
+    facing: Axis | None = None
+    """Scans."""
+    allow_missing_texture: bool = False
+    """Scans and scenes."""
+    fps: PositiveFloat | None = None
+    """Motions: the true rate, where the file has none or a wrong one."""
+    joints: dict[str, str] = {}
+    """Motions: the file's name for joints of the body."""
+    needs_prop: bool | None = None
+    """Motions."""
+    hide: tuple[str, ...] = ()
+    """Scenes: patterns over the names of nodes, or of an OBJ file's materials."""
+    floors: tuple[float, ...] = ()
+    """Scenes: the heights of the only levels to use, in metres."""
+    regions: tuple[Region, ...] = ()
+    """Scenes: the only places to use."""
+    lamps: tuple[Lamp, ...] = ()
+    """Scenes."""

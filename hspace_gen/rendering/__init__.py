@@ -1,0 +1,1 @@
+"""From posed geometry to pictures and label images."""

@@ -1,0 +1,87 @@
+"""Opens a headless OpenGL context through EGL: on a GPU if there is one, and on Mesa's software rasteriser otherwise."""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import moderngl
+
+from hspace_gen.errors import HspaceError
+
+MESA_PACKAGES = "libegl1 libgl1 libgl1-mesa-dri"
+INSTALL_MESA = (
+    f"On Debian or Ubuntu: apt-get install {MESA_PACKAGES}. On Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. "
+    "Elsewhere, install libEGL, libGL and Mesa's llvmpipe driver."
+)
+INSTALL_NVIDIA = "Install the driver's EGL library (libnvidia-gl); in a container, set NVIDIA_DRIVER_CAPABILITIES=all."
+_EGL_EXTENSIONS, _EGL_CUDA_DEVICE_NV = 0x3055, 0x323A
+_MOST_DEVICES = 64
+
+
+@dataclass(frozen=True)
+class Device:
+    index: int
+    """EGL's, which has nothing to do with CUDA's."""
+    is_software: bool
+    cuda_index: int | None
+    """Among the GPUs that CUDA_VISIBLE_DEVICES shows."""
+
+
+def choose_devices(devices: Sequence[Device], needs_gpu: bool) -> list[Device]:
+    """In the order in which to try them. A task that was given a GPU takes that one or none."""
+    if needs_gpu:
+        return [device for device in devices if device.cuda_index == 0]
+    return sorted(devices, key=lambda device: (device.is_software, device.cuda_index is None, device.cuda_index or 0))
+
+
+def list_devices() -> list[Device]:
+    try:
+        egl = ctypes.CDLL("libEGL.so.1")
+    except OSError:
+        raise HspaceError("this machine cannot render: libEGL.so.1 is missing.", INSTALL_MESA) from None
+    egl.eglGetProcAddress.restype = pointer = ctypes.c_void_p
+    addresses = [
+        egl.eglGetProcAddress(b"eglQuery" + name) for name in (b"DevicesEXT", b"DeviceStringEXT", b"DeviceAttribEXT")
+    ]
+    if not all(addresses):
+        return []
+    handles, count = (pointer * _MOST_DEVICES)(), ctypes.c_int()
+    ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int, pointer, pointer)(addresses[0])(
+        _MOST_DEVICES, handles, ctypes.byref(count)
+    )
+    text = ctypes.CFUNCTYPE(ctypes.c_char_p, pointer, ctypes.c_int)(addresses[1])
+    attribute = ctypes.CFUNCTYPE(ctypes.c_uint, pointer, ctypes.c_int, pointer)(addresses[2])
+    devices = []
+    for index, handle in enumerate(handles[: count.value]):
+        extensions, cuda = text(handle, _EGL_EXTENSIONS) or b"", ctypes.c_ssize_t()
+        visible = b"EGL_NV_device_cuda" in extensions and attribute(handle, _EGL_CUDA_DEVICE_NV, ctypes.byref(cuda))
+        devices.append(Device(index, b"EGL_MESA_device_software" in extensions, cuda.value if visible else None))
+    return devices
+
+
+@cache
+def open_context(needs_gpu: bool = False) -> moderngl.Context:
+    """One for the life of the process. Use it inside `with context:`, since other code may have contexts too."""
+    failures = []
+    for device in choose_devices(list_devices(), needs_gpu):
+        try:
+            context = moderngl.create_context(
+                330, standalone=True, backend="egl", device_index=device.index, libgl="libGL.so.1", libegl="libEGL.so.1"
+            )  # type: ignore[arg-type]
+        except Exception as error:  # glcontext raises nothing more specific
+            failures.append(f"device {device.index}: {error}")
+        else:
+            context.gc_mode = "context_gc"
+            return context
+    if needs_gpu:
+        raise HspaceError(
+            f"this worker was given a GPU, but EGL cannot use it ({'; '.join(failures) or 'it is not listed'}).",
+            INSTALL_NVIDIA,
+        )
+    raise HspaceError(f"this machine cannot render: {'; '.join(failures) or 'EGL lists no device'}.", INSTALL_MESA)
+
+
+def describe(context: moderngl.Context) -> str:
+    with context:
+        return f"{context.info['GL_RENDERER']}, OpenGL {context.info['GL_VERSION']}"

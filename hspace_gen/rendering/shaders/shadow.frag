@@ -1,0 +1,7 @@
+#include material.glsl
+
+void main() {
+#ifdef CUTOUT
+    albedo_or_discard();
+#endif
+}

@@ -1,0 +1,1 @@
+"""Where in a scene people can stand."""

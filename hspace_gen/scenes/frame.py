@@ -1,0 +1,104 @@
+"""Works out a scene's up axis and unit from its triangles."""
+
+import numpy as np
+from jaxtyping import Float
+
+from hspace_gen.errors import InputError
+from hspace_gen.geometry.mesh import Mesh, interpolate
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import AXES, Z, shortest_arc, unit
+from hspace_gen.geometry.surface import area_vectors, face_areas, sample_surface
+from hspace_gen.records.overrides import UNITS
+
+LEVEL = np.cos(np.radians(1))
+WIDTHS = (2.8, 400.0)
+"""Metres across that a scene can be."""
+CEILINGS = (2.1, 4.6)
+RISERS, USUAL_RISER = (0.1, 0.26), 0.18
+FEWEST_STEPS = 7
+
+
+def find_up(scene: Mesh, declared: bool) -> str:
+    """+y or +z. `declared` says that the file's format prescribes +y, so that more is needed to overturn it."""
+    vectors = area_vectors(scene.vertices, scene.faces)
+    normals, weights = unit(vectors), np.sqrt(np.linalg.norm(vectors, axis=1))
+    sides = np.ptp(scene.vertices, axis=0)
+
+    def merit(axis: str) -> float:
+        slopes, heights = normals @ AXES[axis], scene.vertices @ AXES[axis]
+        square = np.average(
+            (np.abs(slopes) > LEVEL) | (slopes**2 < 1 - LEVEL**2), weights=weights
+        )  # things turn about the vertical
+        lopsided = abs(np.average(slopes, weights=weights))  # tops and undersides differ more than sides do
+        detail_is_low = 0.5 - (heights[scene.faces[:, 0]].mean() - heights.min()) / max(np.ptp(heights), 1e-12)
+        stairs = (
+            _riser(scene.vertices @ shortest_arc(AXES[axis], Z).T, scene.faces[slopes > LEVEL], sides.max()) is not None
+        )
+        return float(square + lopsided + detail_is_low + 0.5 * stairs - 0.1 * sides @ AXES[axis] / sides.max())
+
+    return "+z" if merit("+z") > merit("+y") + (0.2 if declared else 0) else "+y"
+
+
+def core_bounds(scene: Mesh) -> Float[np.ndarray, "2 3"]:
+    """The box in which the detail lies. Backdrops and ground planes can reach much farther."""
+    detail = np.percentile(scene.vertices, (0.5, 99.5), axis=0)
+    margin = 0.5 * np.ptp(detail, axis=0).max()
+    return np.clip(detail + [[-margin], [margin]], scene.vertices.min(axis=0), scene.vertices.max(axis=0))
+
+
+def find_metres_per_unit(scene: Mesh) -> float:
+    """From the width, then the ceiling, then the stairs. `scene` is +Z up.
+
+    Raises InputError, whose message is to follow the file's name.
+    """
+    width = np.ptp(core_bounds(scene)[:, :2], axis=0).max()
+    sizes = [size for size in UNITS.values() if WIDTHS[0] < size * width < WIDTHS[1]]
+    vectors = area_vectors(scene.vertices, scene.faces)
+    level = scene.faces[unit(vectors)[:, 2] > LEVEL]
+    ceiling, riser = _ceiling(scene, level, width), _riser(scene.vertices, level, width)
+    if roomy := [size for size in sizes if CEILINGS[0] < size * ceiling < CEILINGS[1]]:
+        return roomy[0]
+    if riser:
+        return next((size for size in sizes if RISERS[0] < size * riser < RISERS[1]), USUAL_RISER / riser)
+    if 1.0 in sizes or len(sizes) == 1:
+        return sizes[0]
+    raise InputError(
+        f"is {width:.4g} units across, and has neither a ceiling nor stairs that tell how long a unit is.",
+        "Give --units (m, cm, mm, in, or the metres in one unit).",
+    )
+
+
+def _ceiling(scene: Mesh, level: np.ndarray, width: float) -> float:
+    """The height over the lowest level surfaces of what covers them; infinite where they are mostly open."""
+    if not len(level):
+        return np.inf
+    faces, barycentric = sample_surface(scene.vertices, level, 2000, np.random.default_rng(0))
+    points = interpolate(scene.vertices, level[faces], barycentric)
+    points = points[points[:, 2] < np.percentile(points[:, 2], 20) + 1e-3 * width]
+    return float(
+        np.sort(RayCaster(scene.vertices, scene.faces).cast(points + 1e-3 * width * Z, Z).distances)[
+            len(points) * 2 // 3
+        ]
+    )
+
+
+def _riser(vertices: np.ndarray, level: np.ndarray, width: float) -> float | None:
+    """The spacing of the longest run of level surfaces that rise evenly and lie side by side, as treads do."""
+    bins, which = np.unique(np.round(vertices[level[:, 0], 2] / (2e-4 * width)), return_inverse=True)
+    areas = np.bincount(which, face_areas(vertices, level))
+    largest = np.sort(np.argsort(-areas, kind="stable")[:80])
+    heights, areas = bins[largest] * 2e-4 * width, areas[largest]
+    best, longest = None, FEWEST_STEPS - 1
+    for low, high in zip(*np.triu_indices(len(heights), 1), strict=True):
+        rise = heights[high] - heights[low]
+        misses = np.abs(heights[low] + rise * np.arange(24)[:, None] - heights) / rise
+        treads = (
+            (misses < 0.06)
+            & (np.abs(np.log(areas / areas[high])) < 0.4)
+            & (areas > 3 * rise**2)
+            & (areas < 40 * rise**2)
+        )
+        steps = int(np.argmin(np.r_[treads[1:].any(axis=1), False]))
+        if steps > longest:
+            best, longest = float(rise), steps
+    return best

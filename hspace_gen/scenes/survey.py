@@ -1,0 +1,51 @@
+"""Surveys a scene once, so that planning need not look at its triangles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hspace_gen.errors import InputError
+from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.geometry.rotations import AXES, Z, affine, shortest_arc
+from hspace_gen.records.overrides import Overrides
+from hspace_gen.records.survey import Floor, Survey
+from hspace_gen.scenes.floors import HEADROOM, SMALLEST_AREA, find_floors
+from hspace_gen.scenes.frame import core_bounds, find_metres_per_unit, find_up
+
+TRIANGLE_LIMIT = 10_000_000
+FAR = 500.0
+LEVEL_TOLERANCE = 0.3
+"""Ground within this many metres of a height in the overrides belongs to that level."""
+
+
+def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -> Survey:
+    """`scene` is in its file's frame. Raises InputError, whose message is to follow the file's name."""
+    up = overrides.up or find_up(scene, declares_up)
+    scene = scene.transformed(affine(shortest_arc(AXES[up], Z).round(), np.zeros(3)))
+    scale = overrides.metres_per_unit or find_metres_per_unit(scene)
+    # Single precision, which rays and shaders use, needs the scene near the origin.
+    middle = scale * core_bounds(scene).mean(axis=0)
+    scene = scene.transformed(affine(scale * np.eye(3), -np.round(middle / FAR) * FAR))
+    chosen = bool(overrides.floors or overrides.regions)
+    floors = [_restricted(floor, overrides) for floor in find_floors(scene, core_bounds(scene), keep_all=chosen)]
+    floors = sorted((floor for floor in floors if floor.area >= SMALLEST_AREA), key=lambda floor: -floor.area)
+    if not floors:
+        raise InputError(
+            f"has no floor of {SMALLEST_AREA:.0f} m² with {HEADROOM:.0f} m of headroom, with {up} up and {scale:.4g} m to the unit.",
+            "If those are wrong, give --up and --units; check any `floors` and `regions` in the overrides.",
+        )
+    lamps = np.array([[*lamp.position, *(lamp.strength * np.array(lamp.colour))] for lamp in overrides.lamps]).reshape(
+        -1, 2, 3
+    )
+    return Survey(replace(scene, vertices=scene.vertices.astype(np.float32)), tuple(floors), lamps, up, scale)
+
+
+def _restricted(floor: Floor, overrides: Overrides) -> Floor:
+    free, points = floor.free, np.dstack([floor.centres, floor.heights])
+    if overrides.floors:
+        free = free & (np.abs(floor.heights[..., None] - overrides.floors) < LEVEL_TOLERANCE).any(axis=-1)
+    if overrides.regions:
+        free = free & np.any(
+            [((points >= box.low) & (points <= box.high)).all(axis=-1) for box in overrides.regions], axis=0
+        )
+    return replace(floor, free=free)
