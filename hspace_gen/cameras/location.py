@@ -51,13 +51,16 @@ class Location:
             [spots, np.full((*spots.shape[:-1], 1), self.floor.height_at(spots).mean() + min(height, room))], axis=-1
         )
 
-    def has_room_for(self, eyes: Float[np.ndarray, "moments 3"]) -> bool:
+    def has_room_for(self, eyes: Float[np.ndarray, "moments 3"], distance: float) -> bool:
+        """`distance` is how far from people to stay, beyond what is necessary."""
         spots = eyes[:, :2]
         from_people = np.abs(spots @ [1, 1j] - self.discs.T) - self.radii.T
         over_floor = (self.floor.sample(self.clearance, spots) > WALL_GAP) & (
             eyes[:, 2] > self.floor.height_at(spots) + WALL_GAP / 2
         )
-        return bool(over_floor.all() and from_people.min() > PERSON_GAP and self.rays.sees(eyes[:-1], eyes[1:]).all())
+        return bool(
+            over_floor.all() and from_people.min() > PERSON_GAP + distance and self.rays.sees(eyes[:-1], eyes[1:]).all()
+        )
 
     def well_seen(self, cameras: list[Camera]) -> Bool[np.ndarray, "moments people"]:
         moments, people = self.joints.shape[:2]

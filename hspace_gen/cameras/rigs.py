@@ -16,6 +16,8 @@ CORNER_CHOICES = 4
 """A corner camera is the best of this many that work."""
 SEEN_SHARE = 0.97
 """Of the moments, those in which somebody has to be well seen."""
+POLITE_DISTANCE = 0.9
+"""Metres that the first tries keep from everybody, so that nobody fills the picture by accident."""
 SPEEDS = (0.25, 0.9)
 """m/s of an orbit or a dolly."""
 CLOSE_UP_RADIUS, FOLLOW_SECONDS = 0.45, 0.35
@@ -51,7 +53,9 @@ def film(
                 )
             else:
                 plan, person = _moving(location, settings, kind, ease, width / height, random)
-            if not location.has_room_for(np.broadcast_to(plan.eyes, (len(location.progress), 3))):
+            if not location.has_room_for(
+                np.broadcast_to(plan.eyes, (len(location.progress), 3)), POLITE_DISTANCE * max(1 - 2 * ease, 0)
+            ):
                 continue
             seen = location.well_seen(plan.at(location.progress, width, height))
             if seen.any(axis=1).mean() >= SEEN_SHARE and (person is None or seen[:, person].mean() > 0.6):

@@ -1,6 +1,7 @@
 """The settings that keep a local Ray to itself. They have to be in place before Ray is imported."""
 
 import os
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ def private_environment(threads: int) -> Iterator[Path]:
     parent = tempfile.gettempdir()
     home = Path(tempfile.mkdtemp(prefix="hspace", dir=parent if len(parent) <= _LONGEST_TEMPORARY_PATH else "/tmp"))
     (home / "ray_bootstrap_config.yaml").write_text("{}")
+    (home / ".ray").mkdir()
+    (home / ".ray" / "auth_token").write_text(secrets.token_hex(32))  # Ray would announce one that it made itself
     before = dict(os.environ)
     os.environ |= {
         CACHE_VARIABLE: str(cache_folder()),

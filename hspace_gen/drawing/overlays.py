@@ -21,7 +21,7 @@ def overlay(frame: Frame, side: int = TILE_SIDE) -> np.ndarray:
     picture, labels = frame.rgb, frame.labels
     if "instance" in frame.dataset.index.job.labels:
         picture = np.where(
-            frame.instance[..., None] > 0, 0.8 * picture + 0.2 * PERSON_COLOURS[frame.instance], picture
+            frame.instance[..., None] > 0, 0.88 * picture + 0.12 * PERSON_COLOURS[frame.instance], picture
         ).astype(np.uint8)
     scale = side / max(picture.shape)
     image = Image.fromarray(picture).resize(
@@ -51,5 +51,5 @@ def overlay(frame: Frame, side: int = TILE_SIDE) -> np.ndarray:
 def save_contact_sheet(dataset: Dataset, path: Path) -> Path:
     """Frames from all through the dataset."""
     count = min(SHEET_ROWS * SHEET_COLUMNS, len(dataset))
-    numbers = ((np.arange(count) + 0.5) / count * len(dataset)).astype(int)
+    numbers = ((np.arange(count) + np.arange(1, count + 1) * 0.618 % 1) / count * len(dataset)).astype(int)
     return save_sheet(path, [overlay(dataset[number]) for number in numbers], min(SHEET_COLUMNS, count))

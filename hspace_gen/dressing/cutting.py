@@ -2,23 +2,28 @@
 
 import numpy as np
 from jaxtyping import Bool, Float
+from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
 from hspace_gen.body.model import BodyModel, Posed
 from hspace_gen.body.skeleton import PARENTS, both
 from hspace_gen.dressing.matching import Match
+from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.geometry.rotations import dot, unit
 from hspace_gen.geometry.surface import vertex_normals
 
 TEARING = 0.05
 """An edge is a bridge if the skin under its ends parts by this much more, in metres, when the limbs spread."""
+STRETCH = 0.03
+"""An edge may double in length, and grow this many metres more."""
 FLANK, FLANK_AGREEMENT = 0.04, 0.45
-HAND_REMAINS = 0.02
+HAND_REMAINS = 0.03
 TRUNK, LEGS = 0, (3, 4)
 SKIRT_DEPTH = 0.85
 """Cloth that spans the legs lies at least this many leg radii before or behind them; a crease between them lies deeper."""
-SKIRT_GAP = 0.012
-SHORTEST_SKIRT = 0.06
+SKIRT_REACH, HEM_MARGIN = 0.4, 0.06
+STATIONS = np.arange(0.5, 1.95, 0.05)
+"""Where cloth is looked for along the legs: 0 is the hip, 1 the knee and 2 the ankle."""
 
 
 def spread_vertices(body: BodyModel, betas: Float[np.ndarray, "betas"]) -> Float[np.ndarray, "vertices 3"]:
@@ -26,6 +31,17 @@ def spread_vertices(body: BodyModel, betas: Float[np.ndarray, "betas"]) -> Float
     pose = np.zeros((len(PARENTS), 3))
     pose[both("shoulder"), 2], pose[both("hip"), 2] = (0.35, -0.35), (0.45, -0.45)
     return body.posed_vertices(betas, pose, np.zeros(3))
+
+
+def overstretched(
+    body: BodyModel, betas: np.ndarray, rest: np.ndarray, weights: np.ndarray, faces: np.ndarray
+) -> Bool[np.ndarray, "faces"]:
+    """The faces with an edge that skinning pulls apart, with the arms overhead and either leg forward."""
+    poses = np.zeros((2, len(PARENTS), 3))
+    poses[:, both("shoulder"), 2], poses[:, both("hip"), 0] = (1.0, -1.0), ((-1.1, 0.4), (0.4, -1.1))
+    moved = np.stack([rest, *(body.pose(betas, pose, np.zeros(3)).skin(rest, weights) for pose in poses)])
+    lengths = np.linalg.norm(moved[:, faces] - moved[:, np.roll(faces, 1, axis=1)], axis=-1)
+    return (lengths[1:] > 2 * lengths[0] + STRETCH).any(axis=(0, 2))
 
 
 def find_bridges(
@@ -50,8 +66,7 @@ def find_bridges(
     ).any(axis=1)
 
     drop = body.joints.template[both("hip")[0], 1] - matched.carry(body, body.vertices.template)[:, 1]
-    across = np.unique(faces[bridges & on_legs[faces].all(axis=1) & (np.ptp(matched.limbs[faces], axis=1) > 0)])
-    hem = _hem(posed, points[across], under[across], matched.distances[across], drop[across])
+    hem = _hem(body, posed, fitted, points, faces[(on_legs | on_trunk)[faces].all(axis=1)])
     skirt = (on_legs | on_trunk) & (drop > 0) & (drop < hem)
     bridges &= ~skirt[faces].all(axis=1)
 
@@ -68,19 +83,17 @@ def find_bridges(
     return bridges | (flanks & ~skirt)[faces].all(axis=1) | remains[faces].any(axis=1), skirt
 
 
-def _hem(posed: Posed, points: np.ndarray, under: np.ndarray, gaps: np.ndarray, drop: np.ndarray) -> float:
-    """How far below the hips cloth spans the legs: as far as most of what joins them is cloth. 0 without a skirt."""
-    if not len(points):
-        return 0.0
-    legs = posed.joints[[both("hip"), both("knee"), both("ankle")]]
-    axes = np.concatenate([np.linspace(upper, lower, 20) for upper, lower in zip(legs[:-1], legs[1:], strict=True)])
-    left, right = (
-        axes[np.linalg.norm(axes[:, side] - points[:, None], axis=-1).argmin(axis=1), side] for side in range(2)
-    )
-    between = unit(right - left)
-    depth = np.linalg.norm(points - left - dot(points - left, between)[:, None] * between, axis=1)
-    radius = np.minimum(np.linalg.norm(under - left, axis=1), np.linalg.norm(under - right, axis=1))
-    order = np.argsort(drop, kind="stable")
-    lead = np.cumsum(np.where((depth > SKIRT_DEPTH * radius) & (gaps > SKIRT_GAP), 1, -1)[order])
-    spanned = drop[order[: lead.argmax() + 1]]
-    return float(spanned[-1]) + 0.03 if lead.max() > 0 and np.ptp(spanned) > SHORTEST_SKIRT else 0.0
+def _hem(body: BodyModel, posed: Posed, fitted: np.ndarray, points: np.ndarray, faces: np.ndarray) -> float:
+    """How far below the hips, on the mean body, cloth spans the legs in front or behind. 0 without a skirt."""
+    legs = [both("hip"), both("knee"), both("ankle")]
+    along = make_interp_spline((0, 1, 2), posed.joints[legs], k=1)
+    axes, down = along(STATIONS), along(STATIONS, 1).mean(axis=1)
+    forward = unit(np.cross(axes[:, 0] - axes[:, 1], down))
+    ways = np.stack([forward, -forward])
+    flesh = RayCaster(fitted, body.faces).cast(axes[:, 0], ways).distances.reshape(2, -1).clip(max=SKIRT_REACH)
+    cloth = SKIRT_REACH - RayCaster(points, faces).cast(
+        axes.mean(axis=1) + SKIRT_REACH * ways, -ways
+    ).distances.reshape(2, -1)
+    spanned = int(np.argmin(np.r_[(cloth > SKIRT_DEPTH * flesh).any(axis=0), False]))
+    heights = body.joints.template[legs][:, 0, 1]
+    return float(heights[0] - np.interp(STATIONS[spanned - 1], (0, 1, 2), heights) + HEM_MARGIN) if spanned else 0.0

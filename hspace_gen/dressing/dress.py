@@ -11,7 +11,7 @@ from hspace_gen.body.model import BodyModel
 from hspace_gen.body.skeleton import parts_of
 from hspace_gen.dressing.binding import bind, follow
 from hspace_gen.dressing.cleaning import person_faces
-from hspace_gen.dressing.cutting import find_bridges, spread_vertices
+from hspace_gen.dressing.cutting import find_bridges, overstretched, spread_vertices
 from hspace_gen.dressing.lining import Layer, lining, rim_strips
 from hspace_gen.dressing.matching import match
 from hspace_gen.dressing.outfit import Outfit
@@ -41,9 +41,14 @@ def dress(body: BodyModel, scan: Mesh, fit: Fit) -> RiggedPerson:
     # The paper's repose gives the rest mesh. It is then corrected so that skinning it returns the scan exactly.
     reposed = follow(body, bind(body, fitted, matched.faces, matched.barycentric, points), rest)
     corrections = matched.carry(body, body.vertices.corrections(fit.pose))
-    scan = replace(scan, vertices=(unpose(posed, weights, points, reposed) - corrections)[position])
+    unposed = unpose(posed, weights, points, reposed) - corrections
+    scan = replace(scan, vertices=unposed[position])
+    uneven = np.ptp(weights.argmax(axis=1)[faces], axis=1) > 0
+    suspects = np.flatnonzero(uneven & ~skirt[faces].all(axis=1))
+    corners, local = np.unique(faces[suspects], return_inverse=True)
+    bridges[suspects] |= overstretched(body, fit.betas, unposed[corners], weights[corners], local.reshape(-1, 3))
     if not scan.has_colour:
-        outfit = Outfit.draw(np.random.default_rng(len(scan.faces)))
+        outfit = replace(Outfit.draw(np.random.default_rng(len(scan.faces))), stripes=0)  # too fine for vertices
         colours = outfit.paint(body, matched.carry(body, body.vertices.template), parts_of(weights))
         scan = replace(
             scan,

@@ -50,8 +50,7 @@ def rim_strips(body: BodyModel, rest: np.ndarray, scan: Layer, rim: Bool[np.ndar
         colours=scan.mesh.colours[twice],
         face_materials=np.tile(scan.mesh.face_materials[faces], 2),
     )
-    weights = np.r_[scan.weights[ends], interpolate(body.vertices.weights, under, barycentric)]
-    return Layer(strips, scan.body_faces[twice], scan.barycentric[twice], weights)
+    return Layer(strips, scan.body_faces[twice], scan.barycentric[twice], scan.weights[twice])
 
 
 def lining(

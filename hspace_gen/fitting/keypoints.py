@@ -17,7 +17,7 @@ BODY_TOLERANCE = 0.035
 """How far a view may miss a keypoint and still count, as a share of the view's width."""
 HAND_VIEW_WIDTH = 1.6
 """In hand lengths."""
-HAND_VIEWS = 8
+HAND_VIEWS = 6
 HAND_TOLERANCE = 0.04
 
 _BODY_NAMES = tuple(POSE_LANDMARKS.values())

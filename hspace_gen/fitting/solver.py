@@ -30,8 +30,8 @@ class Stage:
 
 
 JOINTS_ONLY = (Stage(6, 1.5), Stage(8, 4.0))
-COARSE = (Stage(4, 3.0, 0.05, 0.02, cover=True), Stage(5, 1.5, 0.25, 0.008, cover=True))
-FINE = (Stage(5, 1.0, 0.6, 0.004, cover=True), Stage(5, 0.5, 1.0, 0.002), Stage(5, 0.5, 1.0, 0.001))
+COARSE = (Stage(4, 3.0, 0.05, 0.02, cover=True), Stage(4, 1.5, 0.25, 0.008, cover=True))
+FINE = (Stage(4, 1.0, 0.6, 0.004, cover=True), Stage(4, 0.5, 1.0, 0.002), Stage(4, 0.5, 1.0, 0.001))
 
 
 def first_guess(body: BodyModel, keypoints: Keypoints) -> State:

@@ -17,7 +17,7 @@ from hspace_gen.geometry.sketch import Sketcher
 from hspace_gen.geometry.surface import face_areas
 from hspace_gen.records.overrides import UNITS, Overrides
 
-SEARCH_VIEWS, VIEWS = 4, 10
+SEARCH_VIEWS, VIEWS = 4, 8
 MARGIN = 1.25
 """The detector was trained on crops this much larger than the person."""
 CONVINCING_SUPPORT, LEAST_SUPPORT = 0.6, 0.3

@@ -7,7 +7,7 @@ import numpy as np
 
 from hspace_gen.errors import InputError
 from hspace_gen.formats.skeletons import capture_from_local, euler_matrices
-from hspace_gen.formats.text import malformed, numbers, table, word_lines
+from hspace_gen.formats.text import malformed, numbers, table, text_lines
 from hspace_gen.records.motion import Capture
 
 AMC_FPS = 120.0
@@ -62,7 +62,8 @@ def _read_asf(path: Path) -> dict[str, _Bone]:
     bones = {"root": bone}
     section, radians_per_unit, line = "", np.pi / 180, 1
     placed = {"root"}
-    for line, (keyword, *values) in word_lines(path):
+    for line, text in text_lines(path):
+        keyword, *values = text.split()
         section = keyword.lower() if keyword.startswith(":") else section
         match section, keyword.lower():
             case ":units", "angle":
@@ -92,24 +93,26 @@ def _read_asf(path: Path) -> dict[str, _Bone]:
 
 def _read_frames(path: Path, bones: dict[str, _Bone]) -> tuple[dict[str, np.ndarray], float]:
     """One row a frame for each bone that has channels, and the size of the angles' unit."""
-    rows: dict[str, list[tuple[int, list[str]]]] = {name: [] for name, bone in bones.items() if bone.channels}
-    lines = word_lines(path)
-    frames, radians_per_unit = 0, np.pi / 180
+    rows: dict[str, list[str]] = {name: [] for name, bone in bones.items() if bone.channels}
+    places: dict[str, list[int]] = {name: [] for name in rows}
+    line, frames, radians_per_unit = 1, 0, np.pi / 180
 
-    def require_whole_frame(line: int) -> None:
-        if short := next((name for name, seen in rows.items() if len(seen) != frames), None):
-            raise malformed(path, line, f"frame {frames} does not have one line for {short}")
+    def require_whole_frames(count: int) -> None:
+        if set(map(len, rows.values())) != {count}:
+            short = next(name for name, seen in rows.items() if len(seen) != count)
+            raise malformed(path, line, f"frame {count} does not have one line for {short}")
 
-    for line, words in lines:
-        if words[0] in rows:
-            rows[words[0]].append((line, words[1:]))
-        elif words[0].isdigit():
-            require_whole_frame(line)
+    for line, text in text_lines(path):
+        word = text.split(None, 1)[0]
+        if word in rows:
+            rows[word].append(text[len(word) :])
+            places[word].append(line)
+        elif word.isdigit():
+            require_whole_frames(frames)
             frames += 1
-        elif words[0].upper() == ":RADIANS":
+        elif word.upper() == ":RADIANS":
             radians_per_unit = 1.0
-        elif not words[0].startswith(":"):
-            raise malformed(path, line, f"the skeleton has no moving bone '{words[0][:20]}'")
-    frames = max(frames, 1)
-    require_whole_frame(lines[-1][0] if lines else 1)
-    return {name: table(path, seen, len(bones[name].channels)) for name, seen in rows.items()}, radians_per_unit
+        elif not word.startswith(":"):
+            raise malformed(path, line, f"the skeleton has no moving bone '{word[:20]}'")
+    require_whole_frames(max(frames, 1))
+    return {name: table(path, places[name], rows[name], len(bones[name].channels)) for name in rows}, radians_per_unit

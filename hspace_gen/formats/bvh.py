@@ -10,7 +10,7 @@ from jaxtyping import Float
 from scipy.spatial.transform import Rotation
 
 from hspace_gen.formats.skeletons import capture_from_local, euler_matrices
-from hspace_gen.formats.text import malformed, numbers, table, word_lines
+from hspace_gen.formats.text import malformed, numbers, table, text_lines
 from hspace_gen.records.motion import Capture
 
 _CHANNEL = re.compile(r"[XYZ](POSITION|ROTATION)")
@@ -26,18 +26,18 @@ class _Joint:
 
 
 def read_bvh(path: Path) -> Capture:
-    lines = word_lines(path)
-    start = next((index for index, (_, words) in enumerate(lines) if words[0].upper() == "MOTION"), None)
+    lines = list(text_lines(path))
+    start = next((index for index, (_, text) in enumerate(lines) if text.upper() == "MOTION"), None)
     if start is None or len(lines) < start + 4:
         raise malformed(path, lines[-1][0] if lines else 1, "the file ends before its frames begin")
     joints = _hierarchy(path, lines[: start + 1])
     count, seconds = (
-        numbers(path, line, "".join(words).split(":")[1:], 1)[0] for line, words in lines[start + 1 : start + 3]
+        numbers(path, line, text.partition(":")[2].split(), 1)[0] for line, text in lines[start + 1 : start + 3]
     )
     if seconds <= 0:
         raise malformed(path, lines[start + 2][0], "the frame time is not positive")
     width = sum(len(joint.columns) for joint in joints)
-    rows = table(path, lines[start + 3 :], width)
+    rows = table(path, [line for line, _ in lines[start + 3 :]], [text for _, text in lines[start + 3 :]], width)
     if len(rows) < count:
         raise malformed(path, lines[-1][0], f"the file ends after {len(rows)} of its {count:.0f} frames")
 
@@ -62,13 +62,13 @@ def read_bvh(path: Path) -> Capture:
     return capture_from_local(names, parents, offsets, translations, np.stack(local, axis=1), 1 / seconds)
 
 
-def _hierarchy(path: Path, lines: list[tuple[int, list[str]]]) -> list[_Joint]:
+def _hierarchy(path: Path, lines: list[tuple[int, str]]) -> list[_Joint]:
     """Reads up to the MOTION line, which is the last of `lines`."""
     joints: list[_Joint] = []
     open_joints: list[int] = []
     width = 0
-    for line, words in lines[:-1]:
-        keyword, *values = [word for word in words if word != "{"] or ["HIERARCHY"]
+    for line, text in lines[:-1]:
+        keyword, *values = [word for word in text.split() if word != "{"] or ["HIERARCHY"]
         match keyword.upper():
             case "HIERARCHY":
                 pass

@@ -45,7 +45,9 @@ def _sample(document: GltfDocument, animation: dict[str, Any]) -> dict[int, dict
     for channel, sampler, at in zip(channels, samplers, keys, strict=True):
         values, wanted = document.accessor(sampler["output"]), times.clip(at[0], at[-1])
         kind, path = sampler.get("interpolation", "LINEAR"), channel["target"]["path"]
-        if kind == "CUBICSPLINE" and len(at) > 1:
+        if (values == values[0]).all():  # exporters key every bone, moving or not
+            sampled = np.tile(values[0], (len(times), 1))
+        elif kind == "CUBICSPLINE" and len(at) > 1:
             sampled = CubicHermiteSpline(at, values[1::3], (values[0::3] + values[2::3]) / 2)(wanted)
         elif kind != "LINEAR" or len(at) == 1:
             sampled = (values[1::3] if kind == "CUBICSPLINE" else values)[np.searchsorted(at, wanted + 1e-6) - 1]

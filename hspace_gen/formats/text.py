@@ -1,5 +1,6 @@
 """What the readers of text formats share."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +14,13 @@ def read_text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
 
 
-def word_lines(path: Path) -> list[tuple[int, list[str]]]:
-    """The words of each line that is neither blank nor a comment, with the line's number."""
-    lines = enumerate((line.split() for line in read_text(path).split("\n")), 1)
-    return [(number, words) for number, words in lines if words and not words[0].startswith("#")]
+def text_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Each line that is neither blank nor a comment, with its number."""
+    return (
+        (number, line)
+        for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1)
+        if line and line[0] != "#"
+    )
 
 
 def malformed(path: Path, line: int, problem: str) -> InputError:
@@ -36,10 +40,12 @@ def numbers(path: Path, line: int, words: list[str], count: int) -> np.ndarray:
     return values
 
 
-def table(path: Path, lines: list[tuple[int, list[str]]], width: int) -> np.ndarray:
+def table(path: Path, line_numbers: Sequence[int], lines: Sequence[str], width: int) -> np.ndarray:
     """`numbers` of every line. They are converted at once, and one by one only to find the line at fault."""
     with suppress(ValueError):
-        values = np.array([words for _, words in lines], float)
-        if values.shape[1:] == (width,) and np.isfinite(values).all():
+        values = np.loadtxt(lines, ndmin=2, comments=None)
+        if values.shape == (len(lines), width) and np.isfinite(values).all():
             return values
-    return np.array([numbers(path, line, words, width) for line, words in lines])
+    return np.array(
+        [numbers(path, number, line.split(), width) for number, line in zip(line_numbers, lines, strict=True)]
+    )

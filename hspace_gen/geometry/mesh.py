@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import imageio.v3 as iio
 import numpy as np
@@ -38,9 +39,13 @@ class Material:
             raise ValueError(f"a texture is more than {TEXTURE_LIMIT} pixels a side")
 
     def texels(self) -> UInt8[np.ndarray, "height width 4"]:
-        if self.texture is None:
-            return np.full((1, 1, 4), 255, np.uint8)
-        return iio.imread(self.texture, plugin="pillow", mode="RGBA", index=0)
+        return decode_texture(self.texture) if self.texture else np.full((1, 1, 4), 255, np.uint8)
+
+
+@lru_cache(2)
+def decode_texture(encoded: bytes) -> UInt8[np.ndarray, "height width 4"]:
+    """Fitting and dressing look at a scan's texture several times in a row."""
+    return iio.imread(encoded, plugin="pillow", mode="RGBA", index=0)
 
 
 @dataclass(frozen=True)
@@ -142,4 +147,4 @@ class Palette:
 def interpolate(
     values: Float[np.ndarray, "vertices d"], corners: Int[np.ndarray, "n 3"], barycentric: Float[np.ndarray, "n 3"]
 ) -> Float[np.ndarray, "n d"]:
-    return np.einsum("nk,nkd->nd", barycentric, values[corners])
+    return np.einsum("nk,nkd->nd", barycentric, values.take(corners, axis=0))

@@ -12,7 +12,7 @@ WELD_TOLERANCE = 1e-6
 
 def area_vectors(vertices: np.ndarray, faces: np.ndarray) -> Float[np.ndarray, "faces 3"]:
     """Each face's normal times its area."""
-    a, b, c = (vertices[corner] for corner in faces.T)
+    a, b, c = vertices.take(faces.T, axis=0)
     return np.cross(b - a, c - a) / 2
 
 

@@ -20,7 +20,7 @@ from hspace_gen.motion.timeline import blend_frames
 from hspace_gen.records.motion import CLIP_FPS, FRAME_LIMIT, Capture, Clip
 
 SHORTEST_SECONDS = 0.1
-CALIBRATION_FRAMES = 4
+GLITCHED_FRAMES = 5
 ACTOR_LEG = 0.85
 """Metres. Captures carry no reliable unit, so every actor is taken to have legs this long."""
 LARGEST_FOOT_ERROR = np.radians(25)
@@ -34,7 +34,7 @@ def canonical_clip(
     seconds = (len(capture.positions) - 1) / capture.fps
     if not SHORTEST_SECONDS <= seconds <= FRAME_LIMIT / CLIP_FPS:
         raise InputError(f"lasts {seconds:.2f} s.", f"A motion has to last from {SHORTEST_SECONDS} s to half an hour.")
-    capture = _without_calibration_frames(capture)
+    capture = without_calibration_frames(capture)
     joints = map_joints(capture, joint_overrides or {})
     actor = _actor()
     leg = capture.positions[:, [joints[f"left_{name}"] for name in ("hip", "knee", "ankle")]]
@@ -95,17 +95,16 @@ def _full_pose(world: Float[np.ndarray, "frames known 3 3"]) -> Float[np.ndarray
     return np.pad(to_axis_angle(unchain_rotations(world)), ((0, 0), (0, len(PARENTS) - world.shape[1]), (0, 0)))
 
 
-def _without_calibration_frames(capture: Capture) -> Capture:
-    """Converters put a T-pose before the first frame, and limbs stay in it until their markers are found.
+def without_calibration_frames(capture: Capture) -> Capture:
+    """Converters put a T-pose before the first frame, which is dropped. Limbs can also stay in it until their markers
+    are found; those frames take the first sound one's place, so that the rest keep their times.
 
     Either ends in a jump that nothing near it matches.
     """
-    steps = np.linalg.norm(np.diff(capture.positions[: 3 * CALIBRATION_FRAMES], axis=0), axis=-1).max(axis=1)
-    jumps = np.flatnonzero(
-        steps[:CALIBRATION_FRAMES] > 4 * np.median(steps) + 0.05 * np.ptp(capture.rest, axis=0).max()
-    )
-    first = jumps.max(initial=-1) + 1
-    return replace(capture, positions=capture.positions[first:], rotations=capture.rotations[first:])
+    steps = np.linalg.norm(np.diff(capture.positions[: 4 * GLITCHED_FRAMES], axis=0), axis=-1).max(axis=1)
+    jumps = np.flatnonzero(steps[:GLITCHED_FRAMES] > 3 * np.median(steps) + 0.03 * np.ptp(capture.rest, axis=0).max())
+    frames = np.arange(int(0 in jumps), len(capture.positions)).clip(jumps.max(initial=-1) + 1)
+    return replace(capture, positions=capture.positions[frames], rotations=capture.rotations[frames])
 
 
 def _up_axis(capture: Capture, joints: dict[str, int], scale: float) -> str:

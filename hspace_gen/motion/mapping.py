@@ -33,7 +33,7 @@ class _Tree:
             )
 
     def distance(self, a: int, b: int) -> float:
-        return float(np.median(np.linalg.norm(self.positions[:, a] - self.positions[:, b], axis=-1)))
+        return float(np.sqrt(np.square(self.positions[:, a] - self.positions[:, b]).sum() / len(self.positions)))
 
     def inequality(self, pair: tuple[int, int]) -> float:
         """How much two chains differ: in length, and more so in their number of joints."""

@@ -103,8 +103,7 @@ def _begun(runner: Runner, job: Job, out: Path) -> Index:
         chosen, prepare_all(runner, [entry for entry, _ in chosen], job.body), strict=True
     ):
         if job.motions.props or not prepared.facts.get("needs_prop"):
-            kept = manifest.model_dump(include=set(Pinned.model_fields)) | {"subject": manifest.subject or manifest.id}
-            pinned[Pinned(**kept, sha256=prepared.sha256, weight=weight)] = catalogue
+            pinned[Pinned.of(manifest, prepared, weight)] = catalogue
     check_splits(job, list(pinned))
     index = Index.of(job, body, tuple(pinned))
     write_index(out, index)

@@ -53,3 +53,8 @@ class Pinned(Provenance):
     @property
     def ref(self) -> AssetRef:
         return AssetRef(id=self.id, sha256=self.sha256)
+
+    @classmethod
+    def of(cls, manifest: Manifest, prepared: Prepared, weight: float) -> "Pinned":
+        kept = manifest.model_dump(include=set(cls.model_fields)) | {"subject": manifest.subject or manifest.id}
+        return cls(**kept, sha256=prepared.sha256, weight=weight)

@@ -1,4 +1,4 @@
-"""Finds the ground that people can walk on, at every level of a scene in metres with +Z up."""
+"""Finds every gently sloping stretch with headroom, at every level of a scene in metres with +Z up."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from hspace_gen.geometry.mesh import Mesh
 from hspace_gen.geometry.rays import RayCaster
-from hspace_gen.geometry.rotations import X, Z, about, dot, unit
+from hspace_gen.geometry.rotations import Z, unit
 from hspace_gen.geometry.surface import area_vectors
 from hspace_gen.records.survey import CELL, Floor
 
@@ -27,6 +27,17 @@ WIDEST = 160.0
 _BATCH = 1_000_000
 _MILLIMETRES = 1 << 22
 """The range of heights in a column's keys."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A stretch that a person could stand on, with what lies under most of it."""
+
+    floor: Floor
+    over_ground: bool
+    """More ground lies close below, as under a table, a pond or a raised floor."""
+    over_room: bool
+    """It is open to the sky, with standing room below: a roof."""
 
 
 @dataclass(frozen=True)
@@ -57,51 +68,29 @@ class _Grid:
         ).astype(np.int64)
 
 
-def find_floors(scene: Mesh, bounds: Float[np.ndarray, "2 3"], keep_all: bool = False) -> list[Floor]:
-    """The largest first. Roofs, furniture, water and the void around a building are left out, unless `keep_all`."""
-    grid, rays = _Grid(bounds), RayCaster(scene.vertices, scene.faces)
+def find_candidates(scene: Mesh, rays: RayCaster, bounds: Float[np.ndarray, "2 3"]) -> list[Candidate]:
+    """The largest first."""
+    grid = _Grid(bounds)
     spots = _spots(scene, grid, rays)
     if not len(spots.columns):
         return []
     headroom = _headroom(scene, grid, spots)
     standing = headroom > HEADROOM
-    # What lies under a spot tells what it is: a table or a pond has ground close below, and a roof has a room.
-    same = np.r_[False, np.diff(spots.columns) == 0]
-    drop = np.where(same, np.diff(spots.heights, prepend=0), np.inf)
-    raised = (drop > 3 * STEP) & (drop < HEADROOM) & ~np.isinf(drop) & (np.roll(headroom, 1) > 2 * STEP)
+    drop = np.where(np.diff(spots.columns, prepend=-1) == 0, np.diff(spots.heights, prepend=0), np.inf)
+    raised = (drop > 3 * STEP) & (drop < HEADROOM) & (np.roll(headroom, 1) > 2 * STEP)
     below = np.cumsum(standing) - standing
     roof = np.isinf(headroom) & (below > below[np.searchsorted(spots.columns, spots.columns)])
 
-    walkable = _Spots(spots.columns[standing], spots.heights[standing])
-    pieces = _connect(grid, walkable)
+    walkable = np.flatnonzero(standing)
+    pieces = _connect(grid, _Spots(spots.columns[walkable], spots.heights[walkable]))
     sizes = np.bincount(pieces)
-    shares = {
-        name: np.bincount(pieces, flags[standing]) / sizes for name, flags in (("raised", raised), ("roof", roof))
-    }
     found = []
     for piece in np.argsort(-sizes, kind="stable")[: int((sizes * CELL**2 >= SMALLEST_AREA).sum())]:
-        own = pieces == piece
-        floor = _floor(grid, walkable.columns[own], walkable.heights[own], headroom[standing][own])
-        if (keep_all or shares["roof"][piece] < 0.5) and CELL * ndimage.distance_transform_edt(
-            floor.free
-        ).max() >= NARROWEST:
-            found.append((floor, shares["raised"][piece] > 0.5, _enclosure(floor, scene, rays)))
-    if keep_all:
-        return [floor for floor, _, _ in found]
-    grounded = [(floor, enclosure) for floor, is_raised, enclosure in found if not is_raised] or [
-        (f, e) for f, _, e in found[:1]
-    ]
-    # The inside of a hollow wall is no room. If every floor looks like that, the walls face the wrong way instead.
-    grounded = [pair for pair in grounded if pair[1] >= 0] or [(floor, -enclosure) for floor, enclosure in grounded]
-    most = max((enclosure for _, enclosure in grounded), default=0)
-    enclosed = [floor.heights[floor.free] for floor, enclosure in grounded if enclosure > 0.85 * most]
-    top = np.percentile(np.concatenate(enclosed), 75) if enclosed else np.inf
-    # A floor that is far more open than the others is outside the building, or on top of it.
-    return [
-        floor
-        for floor, enclosure in grounded
-        if enclosure >= most * (0.85 if floor.heights.mean() > top + HEADROOM else 0.55)
-    ]
+        own = walkable[pieces == piece]
+        floor = _floor(grid, spots.columns[own], spots.heights[own], headroom[own])
+        if CELL * ndimage.distance_transform_edt(floor.free).max() >= NARROWEST:
+            found.append(Candidate(floor, over_ground=raised[own].mean() > 0.5, over_room=roof[own].mean() > 0.5))
+    return found
 
 
 def _spots(scene: Mesh, grid: _Grid, rays: RayCaster) -> _Spots:
@@ -121,7 +110,9 @@ def _spots(scene: Mesh, grid: _Grid, rays: RayCaster) -> _Spots:
     gentle = slopes > np.cos(STEEPEST)
     gentle = gentle if gentle.any() else -slopes > np.cos(STEEPEST)  # a scene whose faces are all inside out
     order = np.lexsort((heights[gentle], columns[gentle]))
-    return _Spots(columns[gentle][order], heights[gentle][order])
+    columns, heights = columns[gentle][order], heights[gentle][order]
+    under_a_rug = (np.diff(columns, append=-1) == 0) & (np.diff(heights, append=0) <= STEP)
+    return _Spots(columns[~under_a_rug], heights[~under_a_rug])
 
 
 def _headroom(scene: Mesh, grid: _Grid, spots: _Spots) -> Float[np.ndarray, "spots"]:
@@ -203,13 +194,3 @@ def _floor(grid: _Grid, columns: np.ndarray, heights: np.ndarray, headroom: np.n
     free &= ~ndimage.binary_dilation(cliffs & free)
     nearest = ndimage.distance_transform_edt(~free, return_distances=False, return_indices=True)
     return Floor(grid.origin + CELL * corner, free, ground[tuple(nearest)], room)
-
-
-def _enclosure(floor: Floor, scene: Mesh, rays: RayCaster) -> float:
-    """The share of level lines of sight from the floor that meet something; negative if they mostly meet its back."""
-    step = max(int(floor.free.sum()) // 200, 1)
-    eyes = np.c_[floor.centres[floor.free], floor.heights[floor.free] + 1.0][::step]
-    ways = np.tile(about(Z, np.linspace(0, 2 * np.pi, 24, endpoint=False)) @ X, (len(eyes), 1))
-    faces = rays.cast(eyes.repeat(24, axis=0), ways).faces
-    backs = (faces >= 0) & (dot(area_vectors(scene.vertices, scene.faces[faces]), ways) > 0)
-    return float((faces >= 0).mean()) * (-1 if backs.mean() > 0.45 else 1)

@@ -6,11 +6,13 @@ import numpy as np
 
 from hspace_gen.errors import InputError
 from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.geometry.rotations import AXES, Z, affine, shortest_arc
 from hspace_gen.records.overrides import Overrides
 from hspace_gen.records.survey import Floor, Survey
-from hspace_gen.scenes.floors import HEADROOM, SMALLEST_AREA, find_floors
+from hspace_gen.scenes.floors import HEADROOM, SMALLEST_AREA, find_candidates
 from hspace_gen.scenes.frame import core_bounds, find_metres_per_unit, find_up
+from hspace_gen.scenes.judging import true_floors
 
 TRIANGLE_LIMIT = 10_000_000
 FAR = 500.0
@@ -26,8 +28,12 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
     # Single precision, which rays and shaders use, needs the scene near the origin.
     middle = scale * core_bounds(scene).mean(axis=0)
     scene = scene.transformed(affine(scale * np.eye(3), -np.round(middle / FAR) * FAR))
-    chosen = bool(overrides.floors or overrides.regions)
-    floors = [_restricted(floor, overrides) for floor in find_floors(scene, core_bounds(scene), keep_all=chosen)]
+    rays = RayCaster(scene.vertices, scene.faces)
+    candidates = find_candidates(scene, rays, core_bounds(scene))
+    if overrides.floors or overrides.regions:
+        floors = [_restricted(candidate.floor, overrides) for candidate in candidates]
+    else:
+        floors = true_floors(candidates, scene, rays)
     floors = sorted((floor for floor in floors if floor.area >= SMALLEST_AREA), key=lambda floor: -floor.area)
     if not floors:
         raise InputError(

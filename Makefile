@@ -1,0 +1,47 @@
+PYTHON ?= $(firstword $(foreach name,python3 python3.12 python3.11,$(shell $(name) -c 'import sys; sys.version_info[:2] in ((3, 11), (3, 12)) and print("$(name)")' 2>/dev/null)) python3)
+BIN := .venv/bin
+MESA := libegl1 libgl1 libgl1-mesa-dri
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+.PHONY: demo test test-slow bench bench-accuracy setup mesa lint
+
+demo: .venv/installed mesa
+	$(BIN)/hspace-gen generate demo --out out/demo
+
+test: setup lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-slow: setup .venv/installed-bake
+	$(BIN)/pytest -m slow
+
+bench: setup
+	$(BIN)/python -m benchmarks
+
+bench-accuracy: setup .venv/installed-bake
+	$(BIN)/python -m benchmarks accuracy
+
+# Everything that needs the network, so that the tests can run without one.
+setup: .venv/installed-dev mesa
+	$(BIN)/hspace-gen assets fetch models
+
+mesa: .venv/installed
+	@if ! $(BIN)/hspace-gen doctor >/dev/null 2>&1 && command -v apt-get >/dev/null; then \
+		echo "EGL is missing: installing Mesa ($(MESA)) with apt-get."; \
+		$(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq --no-install-recommends $(MESA); \
+	fi
+	@$(BIN)/hspace-gen doctor
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,225 @@
+"""How surely and how fast people are placed and filmed, with checks that know nothing of the planner's discs."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from benchmarks.harness import print_table, real_catalogue, timed
+from hspace_gen.body.model import load_body
+from hspace_gen.catalogue.store import Store
+from hspace_gen.dressing.binding import dressed_figure
+from hspace_gen.errors import HspaceError
+from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.geometry.proximity import Proximity
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import unit
+from hspace_gen.geometry.surface import adjacency, weld
+from hspace_gen.labels.boxes import boxes
+from hspace_gen.motion.animation import animate
+from hspace_gen.placement.solver import minimise_to_zero
+from hspace_gen.planning import planner
+from hspace_gen.planning.staging import set_stage
+from hspace_gen.records.asset import Pinned
+from hspace_gen.records.job import Job
+from hspace_gen.records.motion import Clip
+from hspace_gen.records.person import RiggedPerson
+from hspace_gen.records.plan import Plan
+from hspace_gen.records.stage import Stage
+from hspace_gen.records.survey import Survey
+from hspace_gen.rendering.device import open_context
+from hspace_gen.rendering.raster import render
+
+CASES = (("sponza", 5, 100), ("small_house", 5, 100), ("fireplace_room", 3, 100), ("sponza", 20, 5))
+"""Scene, people and seeds."""
+CHECKED, PAPER_SEEDS, FILMED = 34, 10, 3
+"""How many of each scene's plans get the mesh-level check, the paper's loss, and cameras of every kind."""
+PAPER_GENERATIONS = 200
+TRAVELLING = 1.5
+EVERY_CAMERA = {"corner": 4, "orbit": 1, "track": 1, "dolly": 1, "zoom": 1, "handheld": 1}
+
+
+def main() -> None:
+    assets, store = real_catalogue()
+    rows, papers = [], []
+    for scene, people, seeds in CASES:
+        job = Job.model_validate({"people": {"count": people}, "fps": 3})  # every tenth frame at 30 fps
+        results = [_timed_plan(job, seed, _with_scene(assets, scene), store) for seed in range(seeds)]
+        plans = [plan for plan, _, _ in results if plan]
+        stages = [set_stage(load_body(), plan, job, store) for plan in plans[: CHECKED if people < 20 else 1]]
+        travels = [
+            np.linalg.norm(np.ptp(actor.posed.joints[:, 0, :2], axis=0)) for stage in stages for actor in stage.actors
+        ]
+        rays = RayCaster(stages[0].scene.vertices, stages[0].scene.faces)
+        depths = np.max([intrusions(stage, rays) for stage in stages], axis=0)
+        placing, planning = np.median([times for _, *times in results], axis=0)
+        rows.append(
+            [
+                scene,
+                people,
+                f"{len(plans)} of {seeds}",
+                placing,
+                planning,
+                100 * np.mean(np.array(travels) >= TRAVELLING),
+                *(100 * depths),
+            ]
+        )
+        if people < 20:
+            objects = _object_boxes(stages[0].scene)
+            solved, seconds = zip(
+                *(_papers_placement(plan, objects, store) for plan in plans[:PAPER_SEEDS]), strict=True
+            )
+            papers.append([scene, f"{sum(solved)} of {len(solved)}", np.median(seconds)])
+    header = (
+        "Scene",
+        "People",
+        "Placed",
+        "Search, median CPU s",
+        "Whole plan",
+        "Travel 1.5 m, %",
+        "Into a person, cm",
+        "Into the scene, cm",
+    )
+    print_table("Placement, 4 s", header, rows)
+    print_table(
+        "The paper's box-and-count loss, on the same people, motions and regions",
+        ("Scene", "Placed", "Median CPU s"),
+        papers,
+    )
+    scenes = [asset.id for asset in assets if asset.kind == "scene"]
+    print_table(
+        "Cameras of every kind, three people",
+        ("Scene", "Frames", "Somebody over half visible, %"),
+        (_filmed(assets, store, scene) for scene in scenes),
+    )
+
+
+def _with_scene(assets: list[Pinned], scene: str) -> list[Pinned]:
+    return [asset for asset in assets if asset.kind != "scene" or asset.id == scene]
+
+
+def _timed_plan(job: Job, seed: int, assets: list[Pinned], store: Store) -> tuple[Plan | None, float, float]:
+    """The plan, the time in the search for positions, and the whole time, which includes retargeting and cameras."""
+    searches, place = [], planner.place
+
+    def timed_place(*arguments: Any) -> Any:
+        found, seconds = timed(place, *arguments)
+        searches.append(seconds)
+        return found
+
+    with mock.patch.object(planner, "place", timed_place):
+        try:
+            plan, seconds = timed(planner.plan_sequence, load_body(), planner.Draw.of(job, seed, assets, store))
+        except HspaceError:
+            return None, np.inf, np.inf
+    return plan, sum(searches), seconds
+
+
+def intrusions(stage: Stage, scene: RayCaster) -> tuple[float, float]:
+    """How deep anybody's clothed mesh lies in another's, and beyond a surface of the scene, in metres.
+
+    A vertex is beyond a surface if that crosses the line to it from the joint that moves it. The floor counts too.
+    """
+    into_people = into_scene = 0.0
+    weights = [actor.skin.dense(actor.pose.shape[1]) for actor in stage.actors]
+    for frame in range(len(stage.times)):
+        surfaces = [
+            actor.posed[frame].skin(actor.mesh.vertices, own) for actor, own in zip(stage.actors, weights, strict=True)
+        ]
+        for actor, surface in zip(stage.actors, surfaces, strict=True):
+            joints = actor.posed.joints[frame][actor.skin.joints[::7, 0]]
+            ways = surface[::7] - joints
+            hits = scene.cast(joints, unit(ways))
+            beyond = np.flatnonzero(hits.distances < np.linalg.norm(ways, axis=1))
+            if len(beyond):
+                into_scene = max(
+                    into_scene,
+                    Proximity(stage.scene.vertices, stage.scene.faces[np.unique(hits.faces[beyond])])
+                    .closest(surface[::7][beyond])
+                    .distances.max(),
+                )
+        for first, second in itertools.permutations(range(len(surfaces)), 2):
+            near = surfaces[first][
+                (
+                    (surfaces[first] > surfaces[second].min(axis=0)) & (surfaces[first] < surfaces[second].max(axis=0))
+                ).all(axis=1)
+            ]
+            if len(near):
+                other = Proximity(surfaces[second], stage.actors[second].mesh.faces)
+                inside = near[other.winding_numbers(near) > 0.5]
+                into_people = max(into_people, other.closest(inside).distances.max() if len(inside) else 0)
+    return into_people, into_scene
+
+
+def _object_boxes(scene: Mesh) -> np.ndarray:
+    """(objects, 2, 3), where an object is a connected piece: the most that can be told apart in a merged scene."""
+    first, position = weld(scene.vertices)
+    pieces = connected_components(adjacency(position[scene.faces], len(first)), directed=False)[1][position]
+    order = np.argsort(pieces)
+    starts = np.searchsorted(pieces[order], np.arange(pieces.max() + 1))
+    return np.stack([bound.reduceat(scene.vertices[order], starts) for bound in (np.minimum, np.maximum)], axis=1)
+
+
+def _papers_placement(plan: Plan, objects: np.ndarray, store: Store) -> tuple[bool, float]:
+    """CMA-ES over everybody at once from the region's middle, counting the boxes that meet and the steps outside."""
+    centre, half = np.array(plan.region_centre), plan.region_side / 2
+    ground = float(store.load(Survey, plan.scene).floors[plan.floor].height_at(centre))
+    near = (objects[:, 1] > [*(centre - half), ground + 0.05]) & (objects[:, 0] < [*(centre + half), ground + 1.8])
+    obstacles = objects[near.all(axis=1), :, :2]
+    for keeper in obstacles[
+        np.argsort(-np.ptp(obstacles, axis=1).prod(axis=1))[:200]
+    ]:  # a box within another changes no zero
+        within = (obstacles[:, 0] >= keeper[0]).all(axis=1) & (obstacles[:, 1] <= keeper[1]).all(axis=1)
+        obstacles = np.r_[obstacles[~within], [keeper]] if within.any() else obstacles
+    corners = np.stack(list(_box_corners(plan, store)))
+
+    def loss(candidates: np.ndarray) -> np.ndarray:
+        x, y, heading = np.moveaxis(candidates.reshape(len(candidates), -1, 3), -1, 0)[..., None, None]
+        placed = corners * np.exp(1j * heading) + x + 1j * y + centre @ [1, 1j]
+        low, high = (
+            np.stack([bound(placed.real, axis=-1), bound(placed.imag, axis=-1)], axis=-1) for bound in (np.min, np.max)
+        )
+        outside = ((low < centre - half) | (high > centre + half)).any(axis=-1).sum(axis=(1, 2))
+        people = ((low[:, None] < high[:, :, None]) & (high[:, None] > low[:, :, None])).all(axis=-1).sum(
+            axis=(1, 2, 3)
+        ) - low[0, ..., 0].size
+        overlaps = [
+            (low[..., [axis]] < obstacles[:, 1, axis]) & (high[..., [axis]] > obstacles[:, 0, axis])
+            for axis in range(2)
+        ]
+        scene = np.count_nonzero((overlaps[0] & overlaps[1]).reshape(len(candidates), -1), axis=1)
+        return outside + people / 2 + scene
+
+    found, seconds = timed(
+        minimise_to_zero, loss, np.zeros(3 * len(corners)), half / 2, PAPER_GENERATIONS, np.random.default_rng(0)
+    )
+    return found is not None, seconds
+
+
+def _box_corners(plan: Plan, store: Store) -> Iterator[np.ndarray]:
+    """For each person, (steps, 4) complex corners of their box from above, five times a second."""
+    for person in plan.people:
+        figure = dressed_figure(load_body(), store.load(RiggedPerson, person.asset), np.array(person.betas))
+        animation = animate(
+            figure, store.load(Clip, person.motion), person.motion_start, plan.seconds, person.gesture_seed
+        )
+        points = figure.surface(figure.pose(animation.pose[::12], animation.pelvis[::12]))
+        ends = (points.min(axis=1), points.max(axis=1))
+        yield np.stack([a[:, 0] + 1j * b[:, 1] for a in ends for b in ends], axis=1)
+
+
+def _filmed(assets: list[Pinned], store: Store, scene: str) -> list[Any]:
+    job = Job.model_validate(
+        {"people": {"count": 3}, "fps": 2, "cameras": EVERY_CAMERA, "image": {"width": 256, "height": 144}}
+    )
+    seen = []
+    for seed in range(FILMED):
+        plan = planner.plan_sequence(load_body(), planner.Draw.of(job, seed, _with_scene(assets, scene), store))
+        seen += [
+            (boxes(images)[2] > images.pixels_alone / 2).any()
+            for _, _, images in render(open_context(), set_stage(load_body(), plan, job, store))
+        ]
+    return [scene, len(seen), 100 * np.mean(seen)]

@@ -1,0 +1,155 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import fields
+
+import imageio.v3 as iio
+import numpy as np
+import pytest
+import webdataset
+
+import hspace_gen
+from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.files import CACHE_VARIABLE, file_sha256
+from hspace_gen.pipeline import sequences
+from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.regenerate import regenerate
+from hspace_gen.planning.jobs import load_job
+from hspace_gen.records.frame import FrameLabels
+from tests.formula import ROOT, python_examples
+from tests.running import SMALL_CHANGES, SMALL_JOB, run, serial
+
+
+@pytest.fixture
+def copy(demo, tmp_path):
+    return shutil.copytree(demo.folder, tmp_path / "copy")
+
+
+def test_the_webdataset_package_reads_the_same_samples(demo):
+    samples = {
+        sample["__key__"]: sample for sample in webdataset.WebDataset(list(map(str, demo.shards)), shardshuffle=False)
+    }
+    assert sorted(samples) == [frame.key for frame in demo]
+    frame, sample = demo[-1], samples["s000001-c04-f000003"]
+    assert np.array_equal(iio.imread(sample["instance.png"]), frame.instance)
+    assert np.allclose(iio.imread(sample["depth.png"]) / 1000, frame.depth)
+    assert iio.imread(sample["rgb.jpg"]).shape == frame.rgb.shape == (200, 320, 3)
+
+
+def test_receipts_describe_their_shards_and_the_index_the_dataset(demo):
+    index = json.loads((demo.folder / "dataset.json").read_text())
+    assert (index["format_version"], index["complete"], index["frames_per_sequence"]) == (1, True, 20)
+    assert index["body"]["sha256"] == file_sha256(demo.folder / "body.npz")
+    assert all(asset["id"] in (demo.folder / "CREDITS.md").read_text() for asset in index["assets"])
+    for shard in demo.shards:
+        receipt = json.loads(shard.with_suffix(".json").read_text())
+        assert (receipt["size"], receipt["sha256"]) == (shard.stat().st_size, file_sha256(shard))
+
+
+def test_the_documented_fields_are_the_stored_ones(demo):
+    page, sizes = (ROOT / "docs/dataset.md").read_text(), {"P": 3, "J": 52, "N": 33, "B": 64}
+    for field in fields(FrameLabels):
+        assert "| `{}` | {dtype} | {shape} | {meaning} |".format(field.name, **field.metadata) in page
+        stored = getattr(demo[0].labels, field.name)
+        assert stored.dtype.type == np.dtype(field.metadata["dtype"]).type
+        assert list(stored.shape) == [
+            int(sizes.get(size, size)) for size in re.findall(r"\w+", field.metadata["shape"])
+        ]
+
+
+def test_the_readmes_example_runs_without_ray_or_opengl(demo):
+    example = python_examples("README.md")[0].replace("out/demo", str(demo.folder))
+    subprocess.run(
+        [sys.executable, "-c", f"{example}\nimport sys\nassert not {{'ray', 'moderngl', 'OpenGL'}} & set(sys.modules)"],
+        check=True,
+    )
+
+
+def test_regenerating_gives_the_shards_bytes_with_an_empty_cache(dataset, tmp_path, monkeypatch):
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "cache"))
+    assert "has the same bytes" in run("regenerate", dataset.folder, "s000001", "--out", tmp_path / "again").stdout
+    again = hspace_gen.open_dataset(tmp_path / "again")
+    assert [shard.read_bytes() for shard in again.shards] == [dataset.shards[1].read_bytes()]
+    assert iio.imread(tmp_path / "again/top_down.png").std() > 0
+
+
+def test_regenerating_at_another_size_and_rate_keeps_the_plan(demo, tmp_path):
+    regenerate(
+        serial(),
+        demo.folder,
+        "s000000",
+        tmp_path,
+        ["fps=8", "image.width=160", "image.height=100", "labels=[depth]"],
+        views=False,
+    )
+    again = hspace_gen.open_dataset(tmp_path)
+    assert np.allclose(again[2].labels.joints_world, demo[1].labels.joints_world)
+    assert np.allclose(2 * (again[2].labels.joints_2d + 0.5), demo[1].labels.joints_2d + 0.5)
+    with pytest.raises(InputError, match=r"has no instance\.png"):
+        _ = again[0].instance
+    with pytest.raises(InputError, match="cannot change 'seed'"):
+        regenerate(serial(), demo.folder, "s000000", tmp_path / "other", ["seed=2"])
+
+
+def test_the_same_job_redoes_only_what_is_missing_and_more_sequences_extend_it(demo, copy):
+    (copy / "train/s000000.json").unlink()
+    (copy / "train/s000000.tar").unlink()
+    untouched = (copy / "train/s000001.tar").stat().st_mtime_ns
+    assert generate(serial(), load_job("demo", [*SMALL_CHANGES, "sequences=3"]), copy).made == 2
+    assert (copy / "train/s000000.tar").read_bytes() == demo.shards[0].read_bytes()
+    assert (copy / "train/s000001.tar").stat().st_mtime_ns == untouched
+    assert len(hspace_gen.open_dataset(copy, split="train")) == 60
+
+
+def test_another_job_or_a_folder_with_other_things_is_never_overwritten(copy, tmp_path):
+    assert (
+        "seed (was 0, now 4)" in run("generate", "demo", "--out", copy, *SMALL_JOB, "--set", "seed=4", status=2).stderr
+    )
+    assert "not a dataset" in run("generate", "demo", "--out", tmp_path, status=2).stderr
+
+
+def test_one_failed_sequence_publishes_nothing_and_does_not_stop_the_rest(demo, tmp_path, monkeypatch):
+    def failing_key(sequence, camera, frame):
+        if (sequence, frame) == ("s000000", 2):
+            raise OSError("No space left on device")
+        return f"{sequence}-c{camera:02d}-f{frame:06d}"
+
+    monkeypatch.setattr(sequences, "sample_key", failing_key)
+    report = generate(serial(), load_job("demo", SMALL_CHANGES), tmp_path)
+    assert "No space left" in str(report.failures["s000000"])
+    assert sorted(path.name for path in (tmp_path / "train").iterdir()) == ["s000001.json", "s000001.tar"]
+    assert (hspace_gen.open_dataset(tmp_path).index.complete, len(hspace_gen.open_dataset(tmp_path))) == (False, 20)
+
+
+def test_a_cut_shard_and_a_newer_format_are_named(copy):
+    (copy / "train/s000000.tar").write_bytes(b"short")
+    with pytest.raises(HspaceError, match=r"s000000\.tar has 5 bytes"):
+        _ = hspace_gen.open_dataset(copy)[0].rgb
+    (copy / "dataset.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="format version 99"):
+        hspace_gen.open_dataset(copy)
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_a_local_run_touches_only_loopback_and_leaves_nothing_at_home(demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    tracing = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-e",
+        "trace=connect,bind,sendto,sendmsg,listen",
+        "-s",
+        "0",
+        "-o",
+        str(tmp_path / "calls"),
+    ]
+    run("generate", "demo", "--out", tmp_path / "out", *SMALL_JOB, "--workers", "1", wrapper=tracing)
+    calls = (tmp_path / "calls").read_text()
+    addresses = set(re.findall(r'(?:connect|send\w+|bind)\(.*?(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls))
+    assert "127.0.0.1" in addresses or "::ffff:127.0.0.1" in addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not (tmp_path / "home/.ray").exists()
+    assert (tmp_path / "out/train/s000001.tar").read_bytes() == demo.shards[1].read_bytes()
