@@ -43,7 +43,7 @@ def builtin_assets() -> list[BuiltinAsset]:
     return [
         BuiltinAsset(name, kind, recipe, provenance)
         for kind in get_args(Kind)
-        for name, recipe in declared[kind].items()
+        for name, recipe in declared.get(kind, {}).items()
     ]
 
 

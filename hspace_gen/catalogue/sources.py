@@ -7,11 +7,18 @@ from pathlib import Path
 
 from hspace_gen.errors import InputError
 from hspace_gen.files import file_sha256, publish_bytes
+from hspace_gen.formats.high_range import SKY_SUFFIXES
 from hspace_gen.formats.meshes import MESH_SUFFIXES, mesh_side_files
 from hspace_gen.formats.motions import MOTION_SUFFIXES, motion_side_files
+from hspace_gen.formats.reading import reading
 from hspace_gen.records.asset import Kind
 
-SUFFIXES: dict[Kind, tuple[str, ...]] = {"scan": MESH_SUFFIXES, "motion": MOTION_SUFFIXES, "scene": MESH_SUFFIXES}
+SUFFIXES: dict[Kind, tuple[str, ...]] = {
+    "scan": MESH_SUFFIXES,
+    "motion": MOTION_SUFFIXES,
+    "scene": MESH_SUFFIXES,
+    "sky": SKY_SUFFIXES,
+}
 _UNSUPPORTED = (".fbx", ".dae", ".usdz", ".blend", ".c3d")
 """Assets too, so a folder's are named and refused instead of passed over."""
 
@@ -25,7 +32,8 @@ class Source:
 
     @classmethod
     def of(cls, path: Path, kind: Kind) -> "Source":
-        named = motion_side_files(path) if kind == "motion" else mesh_side_files(path)
+        with reading(path, SUFFIXES[kind]):
+            named = {} if kind == "sky" else motion_side_files(path) if kind == "motion" else mesh_side_files(path)
         found = tuple(dict.fromkeys(file for file in named.values() if file))
         digest = hashlib.sha256("".join(file_sha256(file) for file in (path, *found)).encode()).hexdigest()
         return cls(path, found, tuple(name for name, file in named.items() if not file), digest)

@@ -8,14 +8,14 @@ from typer import Argument, Exit, Option, Typer
 
 from hspace_gen.cli import options
 
-app = Typer(help="Extend and inspect a catalogue of scans, motions and scenes.", no_args_is_help=True)
+app = Typer(help="Extend and inspect a catalogue of scans, motions, scenes and skies.", no_args_is_help=True)
 Folder = Annotated[Path, Option("--catalogue", metavar="DIR", help="The catalogue's folder.")]
 AssetId = Annotated[str, Argument(metavar="ID")]
 
 
 @app.command()
 def add(
-    kind: Literal["scan", "motion", "scene"],
+    kind: Literal["scan", "motion", "scene", "sky"],
     paths: Annotated[list[Path], Argument(help="Files, or folders to search.")],
     catalogue: Folder,
     licence: str | None = None,
@@ -74,7 +74,7 @@ def list_(catalogue: Folder, as_json: Annotated[bool, Option("--json", help="Pri
 
 @app.command()
 def show(asset_id: AssetId, catalogue: Folder, out: options.Out) -> None:
-    """Draw a person in three poses, a motion's film strip, or a scene's floor plan."""
+    """Draw a person in three poses, a motion's film strip, a scene's floor plan, or a sky."""
     from hspace_gen.catalogue.folder import Catalogue
     from hspace_gen.cli.console import serial_runner
     from hspace_gen.pipeline.assets import show_asset

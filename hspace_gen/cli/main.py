@@ -37,7 +37,7 @@ def generate(
 ) -> None:
     """Make a dataset, or resume one."""
     from hspace_gen.cli.console import ray_runner
-    from hspace_gen.pipeline.doctor import check_rendering
+    from hspace_gen.pipeline.doctor import check_renderer
     from hspace_gen.pipeline.generate import generate
     from hspace_gen.planning.jobs import load_job
 
@@ -47,7 +47,7 @@ def generate(
         print(f"{size}: {resolved.sequences * resolved.frames_per_sequence} frames.")
         return
     if not address:
-        check_rendering()
+        check_renderer(resolved)
     with ray_runner(address, workers) as runner:
         result = generate(runner, resolved, out)
     for sequence, error in result.failures.items():
@@ -130,6 +130,14 @@ def doctor() -> None:
         if has_models()
         else "The first fit will download the keypoint detector; `assets fetch models` does it now."
     )
+
+
+@app.command()
+def install_cycles() -> None:
+    """Install Blender's path tracer, for `renderer: cycles`, into an environment of its own in the cache."""
+    from hspace_gen.rendering.with_cycles import install_cycles
+
+    print(f"Cycles is installed in {install_cycles()}.")
 
 
 @bake.command("body")

@@ -29,7 +29,8 @@ def private_environment(threads: int) -> Iterator[Path]:
     parent = tempfile.gettempdir()
     home = Path(tempfile.mkdtemp(prefix="hspace", dir=parent if len(parent) <= _LONGEST_TEMPORARY_PATH else "/tmp"))
     (home / "ray_bootstrap_config.yaml").write_text("{}")
-    (home / ".ray").mkdir()
+    (home / ".ray").mkdir(0o700)
+    (home / ".ray" / "auth_token").touch(0o600)
     (home / ".ray" / "auth_token").write_text(secrets.token_hex(32))  # Ray would announce one that it made itself
     before = dict(os.environ)
     os.environ |= {

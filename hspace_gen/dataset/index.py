@@ -4,13 +4,15 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+from pydantic import Field
+
 from hspace_gen.body.model import BODY_NAME, BODY_PATH, BODY_VERSION, BodyModel
 from hspace_gen.body.skeleton import KEYPOINT_NAMES, PART_NAMES
 from hspace_gen.errors import InputError
 from hspace_gen.files import publish_bytes
 from hspace_gen.formats.settings import validated
 from hspace_gen.records.asset import Pinned
-from hspace_gen.records.frame import DEPTH_UNIT, VISIBILITY_NAMES
+from hspace_gen.records.frame import DEPTH_UNIT, FLOW_NAMES, VISIBILITY_NAMES
 from hspace_gen.records.job import Job
 from hspace_gen.records.overrides import Strict
 from hspace_gen.records.plan import SEQUENCE_NAME, Plan, Split
@@ -42,8 +44,9 @@ class Index(Strict):
     visibility_names: tuple[str, ...] = VISIBILITY_NAMES
     depth_unit_metres: float = DEPTH_UNIT
     depth_no_hit: int = 0
+    flow_names: tuple[str, ...] = FLOW_NAMES
     frames_per_sequence: int
-    sequences: dict[Split, tuple[str, ...]] = {}
+    sequences: dict[Split, tuple[str, ...]] = Field(default={})
     """The finished ones. Until the dataset is complete there may be more, and the receipts decide."""
     assets: tuple[Pinned, ...]
 

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
-from jaxtyping import Float, UInt8
+from jaxtyping import Bool, Float, UInt8
 
 from hspace_gen.body.model import BODY_NAME, BodyModel, load_body
 from hspace_gen.body.smpl import open_body
 from hspace_gen.dataset.index import BODY_FILE, Index, finished_sequences, read_index, read_receipt, shard_path
-from hspace_gen.dataset.members import LABELS, RGB, decode_image, decode_labels, sample_key
+from hspace_gen.dataset.members import LABELS, decode, sample_key
 from hspace_gen.errors import HspaceError, InputError, suggest
 from hspace_gen.files import file_sha256
 from hspace_gen.geometry.rotations import transform
-from hspace_gen.records.frame import FrameLabels
+from hspace_gen.records.frame import Flow, FrameLabels, Surface
 from hspace_gen.records.plan import Split
 
 KEPT_RECEIPTS = 256
@@ -78,25 +78,46 @@ class Frame:
     key: str
 
     @cached_property
-    def rgb(self) -> UInt8[np.ndarray, "height width 3"]:
-        return self._image(RGB)
+    def rgb(self) -> np.ndarray:
+        """(height, width, 3): sRGB bytes, or linear half floats from EXR."""
+        return self._member(f"rgb.{self.dataset.index.job.image.format}")
 
     @cached_property
     def instance(self) -> UInt8[np.ndarray, "height width"]:
-        return self._image("instance.png")
+        return self._member("instance.png")
 
     @cached_property
     def parts(self) -> UInt8[np.ndarray, "height width"]:
-        return self._image("parts.png")
+        return self._member("parts.png")
 
     @cached_property
     def depth(self) -> Float[np.ndarray, "height width"]:
         """Metres along the camera's z; 0 where nothing lies within range."""
-        return self._image("depth.png") * np.float32(self.dataset.index.depth_unit_metres)
+        return self._member("depth.png") * np.float32(self.dataset.index.depth_unit_metres)
+
+    @cached_property
+    def normals(self) -> Float[np.ndarray, "height width 3"]:
+        return self._member("normals.png")
+
+    @cached_property
+    def flow_forward(self) -> Flow:
+        return self._member("flow_forward.png")
+
+    @cached_property
+    def flow_backward(self) -> Flow:
+        return self._member("flow_backward.png")
+
+    @cached_property
+    def surface(self) -> Surface:
+        return self._member("surface.png")
+
+    @cached_property
+    def amodal(self) -> Bool[np.ndarray, "people height width"]:
+        return self._member("amodal.npz")
 
     @cached_property
     def labels(self) -> FrameLabels:
-        return decode_labels(self._read(LABELS))
+        return self._member(LABELS)
 
     def vertices_world(self) -> Float[np.ndarray, "people vertices 3"]:
         """The bodies under the clothes, from the stored parameters."""
@@ -109,10 +130,7 @@ class Frame:
     def vertices_camera(self) -> Float[np.ndarray, "people vertices 3"]:
         return transform(self.labels.T_camera_world, self.vertices_world())
 
-    def _image(self, member: str) -> np.ndarray:
-        return decode_image(member, self._read(member))
-
-    def _read(self, member: str) -> bytes:
+    def _member(self, member: str) -> Any:
         status = self.shard.stat()
         size, members = _contents(self.shard, status.st_mtime_ns)
         if size != status.st_size:
@@ -121,11 +139,13 @@ class Frame:
                 "Delete it and run `generate` again.",
             )
         if f"{self.key}.{member}" not in members:
-            raise InputError(f"{self.dataset.folder} has no {member}.", "The job's `labels` left it out.")
+            raise InputError(
+                f"{self.dataset.folder} has no {member}.", "The job's `labels` or `image.renderer` left it out."
+            )
         offset, length = members[f"{self.key}.{member}"]
         with self.shard.open("rb") as file:
             file.seek(offset)
-            return file.read(length)
+            return decode(member, file.read(length))
 
 
 @lru_cache(KEPT_RECEIPTS)

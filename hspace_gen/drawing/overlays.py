@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from hspace_gen.body.skeleton import BODY_JOINTS, PARENTS
 from hspace_gen.dataset.reader import Dataset, Frame
 from hspace_gen.drawing.sheets import save_sheet
+from hspace_gen.geometry.mesh import GAMMA
 from hspace_gen.records.frame import VISIBILITY_NAMES
 
 TILE_SIDE = 640
@@ -19,6 +20,8 @@ PERSON_COLOURS = np.array([colorsys.hsv_to_rgb(0.618 * number % 1, 0.75, 255) fo
 def overlay(frame: Frame, side: int = TILE_SIDE) -> np.ndarray:
     """Masks tinted, boxes, and skeletons whose visible joints are white and whose hidden ones are black."""
     picture, labels = frame.rgb, frame.labels
+    if picture.dtype != np.uint8:
+        picture = (255 * (picture / (1 + picture)).astype(float) ** (1 / GAMMA)).astype(np.uint8)
     if "instance" in frame.dataset.index.job.labels:
         picture = np.where(
             frame.instance[..., None] > 0, 0.88 * picture + 0.12 * PERSON_COLOURS[frame.instance], picture
@@ -48,8 +51,10 @@ def overlay(frame: Frame, side: int = TILE_SIDE) -> np.ndarray:
     return np.asarray(image)
 
 
-def save_contact_sheet(dataset: Dataset, path: Path) -> Path:
-    """Frames from all through the dataset."""
+def save_contact_sheet(dataset: Dataset, path: Path) -> Path | None:
+    """Frames from all through the dataset, if it has pictures."""
+    if not len(dataset) or dataset.index.job.image.renderer == "none":
+        return None
     count = min(SHEET_ROWS * SHEET_COLUMNS, len(dataset))
     numbers = ((np.arange(count) + np.arange(1, count + 1) * 0.618 % 1) / count * len(dataset)).astype(int)
     return save_sheet(path, [overlay(dataset[number]) for number in numbers], min(SHEET_COLUMNS, count))

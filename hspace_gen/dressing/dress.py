@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from hspace_gen.body.figure import hull_vertices
 from hspace_gen.body.model import BodyModel
-from hspace_gen.body.skeleton import parts_of
+from hspace_gen.body.skeleton import PART, parts_of
 from hspace_gen.dressing.binding import bind, follow
 from hspace_gen.dressing.cleaning import person_faces
 from hspace_gen.dressing.cutting import find_bridges, overstretched, spread_vertices
@@ -16,7 +16,7 @@ from hspace_gen.dressing.lining import Layer, lining, rim_strips
 from hspace_gen.dressing.matching import match
 from hspace_gen.dressing.outfit import Outfit
 from hspace_gen.dressing.weights import skin_weights, unpose
-from hspace_gen.geometry.mesh import Material, Mesh, join
+from hspace_gen.geometry.mesh import Material, Mesh, Palette, join, like_skin
 from hspace_gen.geometry.surface import adjacency, face_areas, weld
 from hspace_gen.records.person import Fit, RiggedPerson, Skin
 
@@ -93,11 +93,14 @@ def _rigged(body: BodyModel, fit: Fit, rest: np.ndarray, layers: list[Layer]) ->
         np.concatenate([getattr(layer, name) for layer in layers]) for name in ("body_faces", "barycentric", "weights")
     )
     skin = Skin.strongest(weights)
+    parts = parts_of(weights[mesh.faces[:, 0]])
+    colours = Palette(mesh).at(np.arange(len(parts)), np.full((len(parts), 3), 1 / 3))
     return RiggedPerson(
         mesh=mesh,
         betas=fit.betas,
         binding=bind(body, rest, faces, barycentric, mesh.vertices),
         skin=skin,
-        face_parts=parts_of(sum(weights[corner].astype(np.float32) for corner in mesh.faces.T)),
+        face_parts=parts,
+        bare=like_skin(colours, np.isin(parts, [PART["left_hand"], PART["right_hand"]])),
         hull=hull_vertices(mesh.vertices, skin.joints[:, 0]),
     )

@@ -14,7 +14,7 @@ from hspace_gen.fitting.keypoints import hand_keypoints
 from hspace_gen.fitting.objective import JointLoss, MeshLoss
 from hspace_gen.fitting.solver import COARSE, FINE, JOINTS_ONLY, first_guess, solve
 from hspace_gen.fitting.upright import Upright, find_person, sketcher_for_detector, stand_upright, two_people
-from hspace_gen.geometry.mesh import Mesh, Palette, interpolate
+from hspace_gen.geometry.mesh import Mesh, Palette, interpolate, like_skin
 from hspace_gen.geometry.proximity import Proximity
 from hspace_gen.geometry.surface import sample_surface
 from hspace_gen.records.overrides import Overrides
@@ -26,7 +26,6 @@ OUTSIDE = 0.005
 STRAY = 0.25
 """Metres. What lies farther than this from the body is not worn by it."""
 WORST_CHAMFER_MM, WORST_OUTSIDE_SHARE = 20.0, 0.08
-SKIN_HUE_TOLERANCE, SKIN_BRIGHTNESS_RATIO = 0.06, 2.2
 
 
 def fit_scan(body: BodyModel, detector: Detector, scan: Mesh, overrides: Overrides, joints_only: bool = False) -> Fit:
@@ -119,8 +118,4 @@ def _shows_skin(body: BodyModel, scan: Mesh, mesh: MeshLoss, state: State) -> Bo
     if not scan.has_colour:
         return face | hands
     closest = mesh.scan.closest(points)
-    colours = Palette(scan).at(closest.faces, mesh.scan.barycentric(closest)) + 1e-4
-    brightness = colours.sum(axis=1)
-    hues = colours / brightness[:, None]
-    similar = np.linalg.norm(hues - np.median(hues[face | hands], axis=0), axis=1) < SKIN_HUE_TOLERANCE
-    return similar & (np.abs(np.log(brightness / np.median(brightness[face | hands]))) < np.log(SKIN_BRIGHTNESS_RATIO))
+    return like_skin(Palette(scan).at(closest.faces, mesh.scan.barycentric(closest)), face | hands)

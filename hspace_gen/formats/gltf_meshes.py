@@ -99,7 +99,12 @@ def _material(document: GltfDocument, index: int | None) -> tuple[Material, dict
     *colour, alpha = glossy.get("diffuseFactor") or rough.get("baseColorFactor", (1.0, 1.0, 1.0, 1.0))
     texture = glossy.get("diffuseTexture") or rough.get("baseColorTexture", {})
     cutoff = {"MASK": entry.get("alphaCutoff", 0.5), "BLEND": BLEND_CUTOFF}.get(entry.get("alphaMode"), 0.0)
+    alpha *= 1 - extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
+    cutoff = cutoff or BLEND_CUTOFF * ("KHR_materials_transmission" in extensions)
+    strength = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1.0)
     material = Material(
+        emission=tuple(strength * part for part in entry.get("emissiveFactor", (0.0, 0.0, 0.0))),
+        emission_map=_image(document, entry.get("emissiveTexture")),
         colour=tuple(colour),
         texture=_image(document, texture),
         alpha_cutoff=min(cutoff / max(alpha, 1e-6), 2.0),

@@ -105,7 +105,8 @@ class _Builder:
                 "roughnessFactor": material.roughness,
                 **self.textures(baseColorTexture=material.texture, metallicRoughnessTexture=material.roughness_map),
             },
-            **self.textures(normalTexture=material.normal_map),
+            "emissiveFactor": np.clip(material.emission, 0, 1).tolist(),
+            **self.textures(normalTexture=material.normal_map, emissiveTexture=material.emission_map),
         }
         if material.alpha_cutoff:
             entry |= {"alphaMode": "MASK", "alphaCutoff": material.alpha_cutoff}

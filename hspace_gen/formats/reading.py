@@ -19,7 +19,17 @@ def reading(path: Path, suffixes: Sequence[str]) -> Iterator[None]:
         raise InputError(f"{path} is in an unsupported format.", f"Convert it to one of: {', '.join(suffixes)}.")
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, OSError, EOFError, BadZipFile, struct.error) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OSError,
+        EOFError,
+        RuntimeError,
+        BadZipFile,
+        struct.error,
+    ) as error:
         raise InputError(
             f"{path} cannot be read as {path.suffix[1:].upper()} ({type(error).__name__}: {error}).",
             "The file is damaged or cut short; export or copy it again.",

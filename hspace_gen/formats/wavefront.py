@@ -76,6 +76,8 @@ def _materials(path: Path, libraries: list[str]) -> dict[str, Material]:
         material = materials.get(name, Material())
         if key == "kd":
             material = replace(material, colour=tuple(float(part) for part in (value.split() * 3)[:3]))
+        elif key == "ke":
+            material = replace(material, emission=tuple(float(part) for part in (value.split() * 3)[:3]))
         elif key == "d":
             material = replace(material, alpha_cutoff=2.0 * (float(value) < 0.5))
         elif key in _MAPS and (image := find_side_file(path, _MAP_OPTIONS.sub("", value))):

@@ -13,6 +13,7 @@ from hspace_gen.geometry.rotations import transform
 GAMMA = 2.2
 """Colours are stored as displays show them; light is this power of them."""
 TEXTURE_LIMIT = 8192
+SKIN_HUE_TOLERANCE, SKIN_BRIGHTNESS_RATIO = 0.06, 2.2
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,16 @@ class Material:
     roughness_map: bytes | None = None
     """As in glTF: roughness in green, metalness in blue."""
     specular_map: bytes | None = None
+    emission: tuple[float, ...] = (0.0, 0.0, 0.0)
+    emission_map: bytes | None = None
 
     def check(self) -> None:
-        """Raises OSError if the colour texture cannot be decoded, or ValueError if it is too large to render."""
-        if self.texture and max(iio.improps(self.texture, plugin="pillow", index=0).shape) > TEXTURE_LIMIT:
-            raise ValueError(f"a texture is more than {TEXTURE_LIMIT} pixels a side")
+        """Raises OSError if a texture cannot be decoded, or ValueError if it is too large to render."""
+        for image in filter(
+            None, (self.texture, self.normal_map, self.roughness_map, self.specular_map, self.emission_map)
+        ):
+            if max(iio.improps(image, plugin="pillow", index=0).shape) > TEXTURE_LIMIT:
+                raise ValueError(f"a texture is more than {TEXTURE_LIMIT} pixels a side")
 
     def texels(self) -> UInt8[np.ndarray, "height width 4"]:
         return decode_texture(self.texture) if self.texture else np.full((1, 1, 4), 255, np.uint8)
@@ -48,7 +54,7 @@ def decode_texture(encoded: bytes) -> UInt8[np.ndarray, "height width 4"]:
     return iio.imread(encoded, plugin="pillow", mode="RGBA", index=0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mesh:
     """Triangles that wind anticlockwise seen from outside. Vertices repeat along seams."""
 
@@ -93,18 +99,20 @@ class Mesh:
         mirrors = np.linalg.det(T[:3, :3]) < 0
         return replace(self, vertices=transform(T, self.vertices), faces=self.faces[:, ::-1] if mirrors else self.faces)
 
+    def with_vertices(self, source: Int[np.ndarray, "new"], faces: Int[np.ndarray, "faces 3"]) -> "Mesh":
+        """The same faces on other vertices, each a copy of an old one."""
+        return replace(
+            self,
+            vertices=self.vertices[source],
+            faces=faces.astype(np.int32),
+            uv=self.uv[source],
+            colours=self.colours[source],
+        )
+
     def subset(self, keep: Bool[np.ndarray, "faces"]) -> tuple["Mesh", Int[np.ndarray, "kept"]]:
         """Some of the faces, and the old index of each vertex that they use."""
         used, faces = np.unique(self.faces[keep], return_inverse=True)
-        kept = Mesh(
-            self.vertices[used],
-            faces.reshape(-1, 3).astype(np.int32),
-            self.uv[used],
-            self.colours[used],
-            self.face_materials[keep],
-            self.materials,
-        )
-        return kept, used
+        return replace(self.with_vertices(used, faces.reshape(-1, 3)), face_materials=self.face_materials[keep]), used
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
@@ -148,3 +156,11 @@ def interpolate(
     values: Float[np.ndarray, "vertices d"], corners: Int[np.ndarray, "n 3"], barycentric: Float[np.ndarray, "n 3"]
 ) -> Float[np.ndarray, "n d"]:
     return np.einsum("nk,nkd->nd", barycentric, values.take(corners, axis=0))
+
+
+def like_skin(colours: Float[np.ndarray, "n 3"], known: Bool[np.ndarray, "n"]) -> Bool[np.ndarray, "n"]:
+    """The linear colours that have the hue, and roughly the brightness, of those known to be skin."""
+    brightness = colours.sum(axis=1) + 1e-4
+    hues = colours / brightness[:, None]
+    similar = np.linalg.norm(hues - np.median(hues[known], axis=0), axis=1) < SKIN_HUE_TOLERANCE
+    return similar & (np.abs(np.log(brightness / np.median(brightness[known]))) < np.log(SKIN_BRIGHTNESS_RATIO))

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import igl
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
 from hspace_gen.geometry.mesh import Mesh, interpolate
 from hspace_gen.geometry.rays import RayCaster
-from hspace_gen.geometry.rotations import unit
-from hspace_gen.geometry.surface import area_vectors, face_areas, sample_surface, weld
+from hspace_gen.geometry.rotations import dot, unit
+from hspace_gen.geometry.surface import area_vectors, face_areas, sample_surface, vertex_normals, weld
 
+CREASE = np.radians(28)
 FACES_PER_CELL = 2.7
 """What vertex clustering leaves of a smooth surface for each cell's face of area."""
 
@@ -49,8 +50,7 @@ def clusters(mesh: Mesh, cell: float) -> Int[np.ndarray, "faces"]:
 def simplify(mesh: Mesh, faces: int) -> Mesh:
     """About that many faces, by vertex clustering. The two sides of a seam move together but keep their own UVs."""
     cell = np.sqrt(FACES_PER_CELL * face_areas(mesh.vertices, mesh.faces).sum() / faces)
-    steps = ((mesh.vertices - mesh.vertices.min(axis=0)) / cell).astype(np.int64)
-    cells = np.unique(np.ravel_multi_index(tuple(steps.T), steps.max(axis=0) + 1), return_inverse=True)[1]
+    cells = _cells(mesh.vertices, cell)
     # Within a cell, vertices merge if an edge joins them or if they have the same UV.
     start, end = mesh.faces.ravel(), np.roll(mesh.faces, 1, axis=1).ravel()
     order = np.lexsort((*mesh.uv.T, cells))
@@ -73,3 +73,26 @@ def simplify(mesh: Mesh, faces: int) -> Mesh:
         colours=means(mesh.colours, groups),
     )
     return merged.subset((cells[mesh.faces] != cells[np.roll(mesh.faces, 1, axis=1)]).all(axis=1))[0]
+
+
+def split_creases(mesh: Mesh) -> tuple[Mesh, Float[np.ndarray, "vertices 3"]]:
+    """The mesh and its normals, where a corner whose smooth normal strays from its face's has a flat one of its own."""
+    smooth, flat = vertex_normals(mesh.vertices, mesh.faces), unit(area_vectors(mesh.vertices, mesh.faces))
+    creased = dot(smooth[mesh.faces], flat[:, None]) < np.cos(CREASE)
+    faces = mesh.faces.copy()
+    faces[creased] = len(smooth) + np.arange(creased.sum())
+    return mesh.with_vertices(np.r_[np.arange(len(smooth)), mesh.faces[creased]], faces), np.r_[
+        smooth, flat[np.nonzero(creased)[0]]
+    ]
+
+
+def coarse_faces(mesh: Mesh, cell: float) -> Int[np.ndarray, "fewer 3"]:
+    """Faces on one of the mesh's own vertices for each cell of a grid."""
+    cells = _cells(mesh.vertices, cell)
+    faces = np.unique(cells, return_index=True)[1][cells[mesh.faces]]
+    return faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+
+
+def _cells(vertices: np.ndarray, cell: float) -> Int[np.ndarray, "vertices"]:
+    steps = ((vertices - vertices.min(axis=0)) / cell).astype(np.int64)
+    return np.unique(np.ravel_multi_index(tuple(steps.T), steps.max(axis=0) + 1), return_inverse=True)[1]

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from hspace_gen.body.model import BodyModel
 from hspace_gen.body.skeleton import KEYPOINT_NAMES
+from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.rotations import to_axis_angle
 from hspace_gen.labels.boxes import boxes
 from hspace_gen.labels.visibility import Flesh, visibility
@@ -25,7 +26,7 @@ class Labeller:
         self._joint_flesh, self._keypoint_flesh = Flesh.of(body.layout.names), Flesh.of(KEYPOINT_NAMES)
         self._bodies: tuple[int, np.ndarray, np.ndarray] | None = None
 
-    def label(self, frame: int, camera_number: int, images: Images) -> FrameLabels:
+    def label(self, frame: int, camera_number: int, images: Images | None) -> FrameLabels:
         stage, actors, people = self._stage, self._stage.actors, self._stage.plan.people
         camera = stage.cameras[camera_number][frame]
         vertices, keypoints = self._vertices_and_keypoints(frame)
@@ -34,7 +35,6 @@ class Labeller:
             [actor.posed[frame].skin(layout.points.rest(actor.betas), layout.points.weights) for actor in actors]
         )
         roots = np.stack([actor.posed.rotations[frame, 0] for actor in actors])
-        visible_box, full_box, visible_pixels = boxes(images)
         return FrameLabels.of(
             time=stage.times[frame],
             K=camera.K,
@@ -51,18 +51,26 @@ class Labeller:
             joints_world=joints,
             joints_camera=camera.to_camera(joints),
             joints_2d=camera.project(joints),
-            joint_visibility=visibility(camera, images, joints, self._joint_flesh),
             keypoints_camera=camera.to_camera(keypoints),
             keypoints_2d=camera.project(keypoints),
-            keypoint_visibility=visibility(camera, images, keypoints, self._keypoint_flesh),
-            bbox_visible=visible_box,
-            bbox_full=full_box,
-            visible_pixels=visible_pixels,
-            visible_fraction=visible_pixels / images.pixels_alone.clip(1),
+            **(self._from_images(camera, images, joints, keypoints) if images else {}),
             in_frame_fraction=camera.in_frame(camera.project(vertices)).mean(axis=1),
             ground_height=[actor.ground_heights[frame] for actor in actors],
             foot_contact=[actor.foot_contacts[frame] for actor in actors],
         )
+
+    def _from_images(
+        self, camera: Camera, images: Images, joints: np.ndarray, keypoints: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        visible_box, full_box, visible_pixels = boxes(images)
+        return {
+            "joint_visibility": visibility(camera, images, joints, self._joint_flesh),
+            "keypoint_visibility": visibility(camera, images, keypoints, self._keypoint_flesh),
+            "bbox_visible": visible_box,
+            "bbox_full": full_box,
+            "visible_pixels": visible_pixels,
+            "visible_fraction": visible_pixels / images.pixels_alone.clip(1),
+        }
 
     def _vertices_and_keypoints(self, frame: int) -> tuple[np.ndarray, np.ndarray]:
         if self._bodies is None or self._bodies[0] != frame:

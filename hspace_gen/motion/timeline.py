@@ -30,13 +30,12 @@ class Take:
 def blend_frames(
     rotations: np.ndarray, points: np.ndarray, frames: Float[np.ndarray, "n"]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rotations (frames, joints, 3, 3) and points (frames, ..., d) at fractional frames."""
-    before = np.floor(frames + 1e-3).astype(int).clip(0, len(points) - 1)
-    after, share = (before + 1).clip(max=len(points) - 1), (frames - before).clip(0, 1)
-    between = rotations[before]
-    partial = share > 1e-3
-    between[partial] = slerp(between[partial], rotations[after[partial]], share[partial, None])
-    return between, points[before] + ((points[after] - points[before]).T * (share * partial)).T
+    """Rotations (frames, joints, 3, 3) and points (frames, ..., d) at fractional frames; continued beyond the ends."""
+    before = np.floor(frames + 1e-3).astype(int).clip(0, len(points) - 2)
+    share = np.where(np.abs(frames - before) > 1e-3, frames - before, 0)
+    between, partial = rotations[before], share != 0
+    between[partial] = slerp(between[partial], rotations[before[partial] + 1], share[partial, None])
+    return between, points[before] + ((points[before + 1] - points[before]).T * share).T
 
 
 def cut(clip: Clip, start: float, seconds: float) -> Take:

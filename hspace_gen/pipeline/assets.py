@@ -15,8 +15,10 @@ from hspace_gen.catalogue.sources import Source, find_files
 from hspace_gen.catalogue.store import Store
 from hspace_gen.drawing.maps import save_floor_plans
 from hspace_gen.drawing.previews import save_film_strip, save_person_preview
+from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.errors import HspaceError, InputError
 from hspace_gen.formats.settings import Model
+from hspace_gen.geometry.mesh import GAMMA
 from hspace_gen.pipeline.preparing import Request, announce, prepare
 from hspace_gen.pipeline.tasks import Runner, Task, Workflow
 from hspace_gen.records.asset import Kind, Manifest, Prepared, Provenance
@@ -24,7 +26,7 @@ from hspace_gen.records.motion import Clip
 from hspace_gen.records.overrides import Overrides
 from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.plan import AssetRef
-from hspace_gen.records.survey import Survey
+from hspace_gen.records.survey import Sky, Survey
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ def add_assets(
         (manifest.source_sha256, manifest.part): manifest for manifest in catalogue.manifests() if manifest.kind == kind
     }
     earlier = {manifest.source_sha256: manifest.overrides for manifest in known.values()}
-    sources, requests, refused = [], {}, []
+    sources: list[Source] = []
+    requests: dict[str, Request] = {}
+    refused: list[HspaceError] = []
     for path in files:
         try:
             source = Source.of(path, kind)
@@ -136,6 +140,12 @@ def show_asset(runner: Runner, catalogue: Catalogue, asset_id: str, out: Path) -
         return save_person_preview(out / "poses.png", body, store.load(RiggedPerson, asset))
     if manifest.kind == "motion":
         return save_film_strip(out / "film_strip.png", body, store.load(Clip, asset))
+    if manifest.kind == "sky":
+        return save_sheet(
+            out / "sky.png",
+            [(255 * (store.load(Sky, asset).radiance / 2).clip(0, 1) ** (1 / GAMMA)).astype("uint8")],
+            1,
+        )
     return save_floor_plans(out / "floor_plan.png", store.load(Survey, asset))
 
 

@@ -60,7 +60,8 @@ def generate(runner: Runner, job: Job, out: Path) -> Report:
         plan = yield from planning(Draw.of(job, number, index.assets, store))
         yield from rendering(plan, job, store, out)
 
-    made, failures = 0, {}
+    made = 0
+    failures: dict[str, HspaceError] = {}
     try:
         for place, result in runner.run(sequence(number) for number in missing if made or len(failures) < HOPELESS):
             if isinstance(result, HspaceError):
@@ -75,7 +76,7 @@ def generate(runner: Runner, job: Job, out: Path) -> Report:
         made,
         count,
         dict(sorted(failures.items())),
-        save_contact_sheet(Dataset(out), out / CONTACT_SHEET) if count else None,
+        save_contact_sheet(Dataset(out), out / CONTACT_SHEET),
     )
 
 

@@ -17,6 +17,7 @@ from hspace_gen.dressing.dress import dress
 from hspace_gen.errors import HspaceError, InputError
 from hspace_gen.fitting.detector import load_detector
 from hspace_gen.fitting.fit import complaint, fit_scan
+from hspace_gen.formats.high_range import read_panorama
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.formats.motions import read_captures
 from hspace_gen.formats.reading import GLTF_SUFFIXES
@@ -27,9 +28,15 @@ from hspace_gen.pipeline.tasks import Meter, Task, Workflow
 from hspace_gen.records.asset import Kind, Prepared
 from hspace_gen.records.overrides import Overrides
 from hspace_gen.records.person import Fit
+from hspace_gen.scenes.skies import split_sun
 from hspace_gen.scenes.survey import TRIANGLE_LIMIT, survey_scene
 
-STAGES: dict[Kind, tuple[str, ...]] = {"scan": ("fit", "dress"), "motion": ("retarget",), "scene": ("survey",)}
+STAGES: dict[Kind, tuple[str, ...]] = {
+    "scan": ("fit", "dress"),
+    "motion": ("retarget",),
+    "scene": ("survey",),
+    "sky": ("sun",),
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def announce(requests: list[Request], meter: Meter) -> None:
     pending = [request for request in requests if not request.catalogue.prepared(request.key)]
     for request in pending:
         for stage in STAGES[request.kind]:
-            meter.expect(stage, 1, f"{request.kind}s")
+            meter.expect(stage, 1, "files")
     if any(request.kind == "scan" for request in pending):
         fetch_models()
 
@@ -66,7 +73,8 @@ def prepare(request: Request) -> Workflow[Parts]:
         parts = yield Task("dress", partial(_dress, request, fit))
     else:
         parts = yield Task(
-            STAGES[request.kind][0], partial(_retarget if request.kind == "motion" else _survey, request)
+            STAGES[request.kind][0],
+            partial({"motion": _retarget, "scene": _survey, "sky": _sun}[request.kind], request),
         )
     request.catalogue.record_prepared(request.key, parts)
     return parts
@@ -151,3 +159,12 @@ def _survey(request: Request) -> Parts:
         "indoor": bool(covered > area / 2),
     }
     return {"": Prepared(sha256=put(request.catalogue.store_folder, survey), facts=facts)}
+
+
+def _sun(request: Request) -> Parts:
+    sky = split_sun(read_panorama(request.path))
+    facts = {
+        "sun_elevation_degrees": round(float(np.degrees(np.arcsin(sky.towards_sun[2])))),
+        "sun_to_sky": round(float(sky.sun.mean()), 2),
+    }
+    return {"": Prepared(sha256=put(request.catalogue.store_folder, sky), facts=facts)}

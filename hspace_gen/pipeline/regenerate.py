@@ -102,5 +102,7 @@ def regenerate(
         ]
     remade = shard_path(out, split, sequence)
     return Regenerated(
-        remade, read_receipt(remade).sha256 == receipt.sha256 if receipt and job == original else None, drawn
+        remade,
+        read_receipt(remade).sha256 == receipt.sha256 if receipt and job == original else None,
+        [path for path in drawn if path],
     )

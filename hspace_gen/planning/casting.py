@@ -10,7 +10,7 @@ from hspace_gen.records.asset import Kind, Manifest, Pinned
 from hspace_gen.records.job import Job, Selection, Splits
 from hspace_gen.records.plan import Split
 
-JOB_KEYS: dict[Kind, str] = {"scan": "people", "motion": "motions", "scene": "scenes"}
+JOB_KEYS: dict[Kind, str] = {"scan": "people", "motion": "motions", "scene": "scenes", "sky": "skies"}
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -18,6 +18,8 @@ def weights(job: Job, manifests: Sequence[Manifest]) -> list[float]:
     """Each asset's weight: that of the last pattern under `use` that matches its id or a tag, and 0 if it is excluded."""
     for kind, key in JOB_KEYS.items():
         own = [manifest for manifest in manifests if manifest.kind == kind]
+        if not own and kind == "sky":
+            continue
         if not own:
             raise InputError(
                 f"the job's catalogues hold no {kind}.",
@@ -71,6 +73,8 @@ def check_splits(job: Job, assets: Sequence[Pinned]) -> None:
         if split != "train" and not getattr(job.splits, split):
             continue
         for kind, key in JOB_KEYS.items():
+            if kind == "sky":  # there is always a procedural one
+                continue
             if not any(asset.kind == kind for asset in assets):
                 raise InputError(
                     f"the job leaves no {kind} to use.",

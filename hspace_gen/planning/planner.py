@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import get_args
 
 import numpy as np
 
@@ -24,12 +25,12 @@ from hspace_gen.placement.solver import collision_loss, place
 from hspace_gen.placement.volumes import Volume
 from hspace_gen.planning.casting import pool, sequence_split
 from hspace_gen.planning.lighting import draw_light
-from hspace_gen.records.asset import Pinned
+from hspace_gen.records.asset import Kind, Pinned
 from hspace_gen.records.job import Job
 from hspace_gen.records.motion import CLIP_FPS, Clip
 from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.plan import AssetRef, PersonPlan, Plan, sequence_name
-from hspace_gen.records.survey import Floor, Survey
+from hspace_gen.records.survey import Floor, Sky, Survey
 
 ATTEMPTS = 8
 """Draws of a scene and a region, each of which tries `MOTION_DRAWS` motions for each person."""
@@ -49,19 +50,14 @@ class Draw:
     people: list[Pinned]
     motions: list[Pinned]
     scenes: list[Pinned]
+    skies: list[Pinned]
     store: Store
 
     @classmethod
     def of(cls, job: Job, index: int, assets: Sequence[Pinned], store: Store) -> "Draw":
         split = sequence_split(job.splits, index)
-        return cls(
-            job,
-            index,
-            pool(job, assets, "scan", split),
-            pool(job, assets, "motion", split),
-            pool(job, assets, "scene", split),
-            store,
-        )
+        people, motions, scenes, skies = (pool(job, assets, kind, split) for kind in get_args(Kind))
+        return cls(job, index, people, motions, scenes, skies, store)
 
     def random(self, stage: str) -> np.random.Generator:
         """Each stage has a stream of its own, so that a change to one leaves the others' draws alone."""
@@ -104,7 +100,8 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
         if cameras is None:
             unfilmed += 1
             continue
-        ground = float(region.floor.heights.mean())
+        lighting = draw.random("light")
+        sky = _pick(draw.skies, lighting).ref if draw.skies and lighting.random() >= job.skies.procedural else None
         return Plan(
             sequence=name,
             split=sequence_split(job.splits, draw.index),
@@ -115,7 +112,7 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
             region_side=region.side,
             people=tuple(person.plan for person in placed),
             cameras=tuple(cameras),
-            light=draw_light(rays, location.joints[::5, :, 0].reshape(-1, 3), ground, draw.random("light")),
+            light=draw_light(location, survey.lamps, (sky, draw.store.load(Sky, sky)) if sky else None, lighting),
         )
     if unfilmed:
         raise HspaceError(

@@ -7,7 +7,7 @@ from pydantic import Field
 from hspace_gen.records.overrides import Overrides, Strict
 from hspace_gen.records.plan import AssetRef
 
-Kind = Literal["scan", "motion", "scene"]
+Kind = Literal["scan", "motion", "scene", "sky"]
 
 
 class Provenance(Strict):
@@ -57,4 +57,4 @@ class Pinned(Provenance):
     @classmethod
     def of(cls, manifest: Manifest, prepared: Prepared, weight: float) -> "Pinned":
         kept = manifest.model_dump(include=set(cls.model_fields)) | {"subject": manifest.subject or manifest.id}
-        return cls(**kept, sha256=prepared.sha256, weight=weight)
+        return cls.model_validate(kept | {"sha256": prepared.sha256, "weight": weight})

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8, UInt16
+from jaxtyping import Bool, Float, Int, UInt8, UInt16
 
 VISIBILITY_NAMES = ("visible", "self_occluded", "person_occluded", "scene_occluded", "out_of_frame", "behind_camera")
+FLOW_NAMES = ("visible", "occluded", "out_of_frame", "no_such_frame")
 DEPTH_UNIT = 0.001
 """Metres in one step of a depth image."""
 
@@ -15,7 +16,8 @@ DEPTH_UNIT = 0.001
 class Images:
     """What a renderer gives."""
 
-    rgb: UInt8[np.ndarray, "height width 3"]
+    rgb: np.ndarray
+    """(height, width, 3): sRGB bytes, or linear half floats for EXR."""
     instance: UInt8[np.ndarray, "height width"]
     parts: UInt8[np.ndarray, "height width"]
     depth: UInt16[np.ndarray, "height width"]
@@ -24,15 +26,25 @@ class Images:
     """How many pixels each person would cover with nothing else there."""
     extents: Float[np.ndarray, "people 4"]
     """The least and the greatest x and y of each person's projected surface, in or out of the frame."""
+    amodal: Bool[np.ndarray, "people height width"] | None = None
+    normals: Float[np.ndarray, "height width 3"] | None = None
+    """In the camera's frame, facing it; zero on the sky."""
+    places: Float[np.ndarray, "height width 3"] | None = None
+    """Under people's pixels, the point of the mean body in the bind pose."""
+    motion: Float[np.ndarray, "2 height width 3"] | None = None
+    """For the next and the previous frame, where each pixel's point is then: x, y and depth."""
 
 
 def _label(dtype: str, shape: str, meaning: str) -> Any:
-    return field(metadata={"dtype": dtype, "shape": shape, "meaning": meaning})
+    return field(default=None, metadata={"dtype": dtype, "shape": shape, "meaning": meaning})
 
 
 @dataclass(frozen=True)
 class FrameLabels:
-    """The schema of `labels.npz`. P counts the sequence's people, J joints, N keypoints and B betas."""
+    """The schema of `labels.npz`. P counts the sequence's people, J joints, N keypoints and B betas.
+
+    A dataset without pictures lacks the fields that need them, and they are None.
+    """
 
     time: np.ndarray = _label("float64", "()", "Seconds since the sequence began")
     K: np.ndarray = _label("float64", "(3,3)", "Intrinsics, as OpenCV takes them")
@@ -78,3 +90,20 @@ class FrameLabels:
                 for name, value in values.items()
             }
         )
+
+
+@dataclass(frozen=True)
+class Flow:
+    pixels: Float[np.ndarray, "height width 2"]
+    """What to add to a pixel's x and y to find its point in the other frame."""
+    states: UInt8[np.ndarray, "height width"]
+    """Indices into `FLOW_NAMES`."""
+
+
+@dataclass(frozen=True)
+class Surface:
+    """The point of the body model under each pixel of a person."""
+
+    faces: Int[np.ndarray, "height width"]
+    """-1 where there is nobody."""
+    barycentric: Float[np.ndarray, "height width 3"]

@@ -12,6 +12,8 @@ from hspace_gen.records.overrides import Strict
 BUILTIN = "builtin"
 MOST_PEOPLE = 100
 LARGEST_SIDE = 4096
+Label = Literal["instance", "parts", "depth", "normals", "flow", "surface", "amodal"]
+DEFAULT_LABELS: tuple[Label, ...] = ("instance", "parts", "depth")
 
 
 def _as_list(value: Any) -> Any:
@@ -44,7 +46,7 @@ class Selection(Strict):
 
 class People(Selection):
     count: Annotated[tuple[_Count, _Count], *NUMBER_OR_RANGE] = (3, 7)
-    shapes: int = Field(16, ge=1)
+    shapes: int = Field(default=16, ge=1)
 
 
 class Motions(Selection):
@@ -52,11 +54,21 @@ class Motions(Selection):
     """Whether to use clips that need a prop, which the scene will lack."""
 
 
+class Skies(Selection):
+    procedural: float = Field(default=0.25, ge=0, le=1)
+    """The share of sequences that get a generated sky although the catalogues hold some."""
+
+
 class Image(Strict):
     width: _Side = 1280
     height: _Side = 720
-    renderer: Literal["raster"] = "raster"
-    shutter: float = Field(0.0, ge=0, le=0)
+    renderer: Literal["raster", "pyrender", "cycles", "none"] = "raster"
+    format: Literal["jpg", "png", "exr"] = "jpg"
+    shutter: float = Field(default=0.0, ge=0, le=0.2)
+    noise: float = Field(default=0.0, ge=0, le=0.5)
+    white_balance: float = Field(default=0.0, ge=0, le=1)
+    samples: int = Field(default=16, ge=1)
+    """For each pixel, in Cycles."""
 
 
 class Splits(Strict):
@@ -72,23 +84,30 @@ class Splits(Strict):
 
 
 class Job(Strict):
-    seed: Whole = Field(0, ge=0)
-    sequences: Whole = Field(100, ge=1, le=10**7)
-    seconds: float = Field(4.0, gt=0, le=120)
-    fps: float = Field(30.0, gt=0, le=240)
+    seed: Whole = Field(default=0, ge=0)
+    sequences: Whole = Field(default=100, ge=1, le=10**7)
+    seconds: float = Field(default=4.0, gt=0, le=120)
+    fps: float = Field(default=30.0, gt=0, le=240)
     body: str = BODY_NAME
-    catalogues: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field((BUILTIN,), min_length=1)
+    catalogues: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(default=(BUILTIN,), min_length=1)
     people: People = People()
     motions: Motions = Motions()
     scenes: Selection = Selection()
+    skies: Skies = Skies()
     cameras: CameraSettings = CameraSettings(corner=4)
     image: Image = Image()
-    labels: Annotated[tuple[Literal["instance", "parts", "depth"], ...], BeforeValidator(_as_list)] = (
-        "instance",
-        "parts",
-        "depth",
-    )
+    labels: Annotated[tuple[Label, ...], BeforeValidator(_as_list)] = DEFAULT_LABELS
     splits: Splits = Splits()
+
+    @model_validator(mode="after")
+    def _suits_its_renderer(self) -> Self:
+        image = self.image
+        beyond = image.shutter or image.noise or image.format == "exr" or set(self.labels) - set(DEFAULT_LABELS)
+        if image.renderer == "pyrender" and beyond:
+            raise ValueError(
+                "pyrender gives only the default labels, with no shutter, noise or EXR; use raster for the rest"
+            )
+        return self
 
     @property
     def moments(self) -> int:
@@ -103,7 +122,7 @@ class Job(Strict):
 class JobFile(Job):
     """A job as people write it, where the size may be given in frames."""
 
-    frames: Whole | None = Field(None, ge=1)
+    frames: Whole | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")
     def _has_one_size(self) -> Self:
@@ -113,4 +132,4 @@ class JobFile(Job):
 
     def resolved(self) -> Job:
         sequences = math.ceil(self.frames / self.frames_per_sequence) if self.frames else self.sequences
-        return Job(**{name: getattr(self, name) for name in Job.model_fields} | {"sequences": sequences})
+        return Job.model_validate({name: getattr(self, name) for name in Job.model_fields} | {"sequences": sequences})

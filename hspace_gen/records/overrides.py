@@ -23,11 +23,11 @@ class Region(Strict):
 
 
 class Lamp(Strict):
-    """A point light in the surveyed scene."""
+    """A downlight in the surveyed scene."""
 
     position: tuple[float, float, float]
     strength: PositiveFloat = 1.0
-    """At 1, it lights a surface 2 m away as the key light does."""
+    """1 is a usual ceiling lamp."""
     colour: tuple[float, float, float] = (1.0, 0.9, 0.75)
 
 

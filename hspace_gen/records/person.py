@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8
+from jaxtyping import Bool, Float, Int, UInt8
+from scipy import sparse
 
 from hspace_gen.geometry.mesh import Mesh
 
@@ -51,6 +52,10 @@ class Skin:
         kept = np.take_along_axis(weights, joints, axis=1)
         return cls(joints.astype(np.uint8), (kept / kept.sum(axis=1, keepdims=True)).astype(np.float32))
 
+    def matrix(self, joint_count: int) -> sparse.csr_array:
+        rows = np.arange(0, self.joints.size + 1, self.joints.shape[1])
+        return sparse.csr_array((self.weights.ravel(), self.joints.ravel(), rows), (len(self.joints), joint_count))
+
     def dense(self, joint_count: int, rows: np.ndarray | slice = slice(None)) -> Float[np.ndarray, "rows joints"]:
         weights = np.zeros((len(self.joints[rows]), joint_count), np.float32)
         np.put_along_axis(weights, self.joints[rows].astype(int), self.weights[rows], axis=1)
@@ -67,5 +72,7 @@ class RiggedPerson:
     binding: Binding
     skin: Skin
     face_parts: UInt8[np.ndarray, "faces"]
+    bare: Bool[np.ndarray, "faces"]
+    """Where the surface is skin."""
     hull: Int[np.ndarray, "extremes"]
     """The outermost vertices of each bone, which stand in for the mesh against floors and obstacles."""

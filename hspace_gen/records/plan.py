@@ -62,15 +62,33 @@ class CameraPlan(Strict):
         return cameras if len(keys) > 1 else cameras * len(progress)
 
 
-class LightPlan(Strict):
-    """Linear RGB, where 1 shows a white surface as white."""
+class LampPlan(Strict):
+    """A downlight."""
 
-    towards_key: Point
-    key: Point
-    sky: Point
-    ground: Point
-    ceiling: float | None
-    """Indoors, the key light hangs at this height, so that nothing above it casts a shadow."""
+    position: Point
+    colour: Point
+    """What it gives a surface 1 m straight below."""
+
+
+class LightPlan(Strict):
+    """Linear RGB, in units where light of 1 makes a white surface as bright as a sky of 1."""
+
+    sky: AssetRef | None
+    """None for a procedural sky, which `sky_seed` and the sun determine."""
+    sky_seed: int
+    sky_turn: float
+    towards_sun: Point
+    sun: Point
+    """Black indoors, where the first lamp is the key light instead. Only the key light casts sharp shadows."""
+    lamps: tuple[LampPlan, ...]
+    exposure_stops: float
+    """Added to the automatic exposure."""
+    sensor: Point
+    """Ranks from 0 to 1 for noise, colour temperature and tint, which the job's `image` scales."""
+
+    @property
+    def indoors(self) -> bool:
+        return not any(self.sun) and bool(self.lamps)
 
 
 class Plan(Strict):
@@ -89,4 +107,5 @@ class Plan(Strict):
 
     @property
     def assets(self) -> set[AssetRef]:
-        return {self.scene, *(person.asset for person in self.people), *(person.motion for person in self.people)}
+        of_people = (asset for person in self.people for asset in (person.asset, person.motion))
+        return {self.scene, *of_people, *filter(None, [self.light.sky])}

@@ -21,6 +21,9 @@ class Actor:
     """In the bind pose, on this person's shape."""
     skin: Skin
     face_parts: UInt8[np.ndarray, "faces"]
+    bare: Bool[np.ndarray, "faces"]
+    places: Float[np.ndarray, "vertices 3"]
+    """Where each vertex lies on the mean body in the bind pose."""
     betas: Float[np.ndarray, "betas"]
     pose: Float[np.ndarray, "frames joints 3"]
     posed: Posed
@@ -31,13 +34,23 @@ class Actor:
     ground_heights: Float[np.ndarray, "frames"]
     foot_contacts: Bool[np.ndarray, "frames 2"]
 
+    def rest(self, frame: int) -> Float[np.ndarray, "vertices 3"]:
+        return self.mesh.vertices + self.corrections(frame) if self.corrections else self.mesh.vertices
+
+    def surface(self, frame: int) -> Float[np.ndarray, "vertices 3"]:
+        """The mesh, skinned on the CPU."""
+        return self.posed[frame].skin(self.rest(frame), self.skin.matrix(self.pose.shape[1]))
+
 
 @dataclass(frozen=True)
 class Stage:
     plan: Plan
     times: Float[np.ndarray, "frames"]
     scene: Mesh
-    lamps: Float[np.ndarray, "lamps 2 3"]
+    sky: Float[np.ndarray, "height width 3"]
+    """Radiance without the sun, laid out as `geometry.panorama` says."""
     actors: tuple[Actor, ...]
     cameras: tuple[list[Camera], ...]
     """For each camera of the plan, its state in each frame."""
+    exposure: tuple["Stage", ...] = ()
+    """With an open shutter, this stage at times spread evenly through it, from its opening to its closing."""

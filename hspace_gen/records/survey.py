@@ -54,3 +54,13 @@ class Survey:
     up: str
     metres_per_unit: float
     """With `up`, what the file used."""
+
+
+@dataclass(frozen=True)
+class Sky:
+    """A panorama with its sun taken out, scaled so that the upper half's mean radiance is 1."""
+
+    radiance: Float[np.ndarray, "height width 3"]
+    towards_sun: Float[np.ndarray, "3"]
+    sun: Float[np.ndarray, "3"]
+    """As in `LightPlan`; black for an overcast sky."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hspace_gen.errors import InputError
-from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.geometry.mesh import Material, Mesh
 from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.geometry.rotations import AXES, Z, affine, shortest_arc
 from hspace_gen.records.overrides import Overrides
@@ -15,6 +15,8 @@ from hspace_gen.scenes.frame import core_bounds, find_metres_per_unit, find_up
 from hspace_gen.scenes.judging import true_floors
 
 TRIANGLE_LIMIT = 10_000_000
+PLASTER = Material(colour=(0.5, 0.47, 0.42))
+"""For a scene without colours. Pure white would bounce light for ever, and show no shape."""
 FAR = 500.0
 LEVEL_TOLERANCE = 0.3
 """Ground within this many metres of a height in the overrides belongs to that level."""
@@ -28,6 +30,8 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
     # Single precision, which rays and shaders use, needs the scene near the origin.
     middle = scale * core_bounds(scene).mean(axis=0)
     scene = scene.transformed(affine(scale * np.eye(3), -np.round(middle / FAR) * FAR))
+    if not scene.has_colour:
+        scene = replace(scene, materials=(PLASTER,) * len(scene.materials))
     rays = RayCaster(scene.vertices, scene.faces)
     candidates = find_candidates(scene, rays, core_bounds(scene))
     if overrides.floors or overrides.regions:

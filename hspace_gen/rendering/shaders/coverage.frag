@@ -1,6 +1,10 @@
-// Passes where a layer shows its person, so that a query can count those pixels.
-uniform sampler2D layer_geometry;
+// Passes where the G-buffer shows a person, so that a query can count those pixels.
+#include view.glsl
+uniform sampler2D surface_depth;
+
+out vec4 covered;
 
 void main() {
-    if (texelFetch(layer_geometry, ivec2(gl_FragCoord.xy), 0).w == 0.0) discard;
+    if (here(surface_depth).r == 0.0) discard;
+    covered = vec4(1.0);
 }

@@ -1,32 +1,48 @@
-const int LAMPS = 4;
-
-uniform vec3 eye;
-uniform vec3 towards_key;
+// Lambert and GGX under the key light, and the baked probes for all other light. Exposure is in every light already.
+#include shadows.glsl
 uniform vec3 key;
-uniform vec3 sky;
-uniform vec3 ground;
-uniform int lamp_count;
-uniform vec3 lamps[2 * LAMPS];  // a position, then a colour
+uniform vec2 lamp_cone;  // the cosine at its edge, and 1 / the width of its fade
+uniform sampler3D probe_means;
+uniform sampler3D probe_directions;
+uniform vec3 probe_centre;
+uniform vec3 probe_inward;   // 1 / (spacing * growth)
+uniform vec3 probe_outward;  // growth / count
+uniform float probe_lift;
+uniform float probe_range;
+uniform sampler2DShadow scene_shadow;
+uniform mat4 T_scene_shadow_world;
 
-// How much of the key light reaches a point, from two by two filtered comparisons.
-float unshadowed(sampler2DShadow map, mat4 T_map_world, vec3 point) {
-    vec3 at = (T_map_world * vec4(point, 1.0)).xyz * 0.5 + 0.5;
-    bool mapped = all(greaterThan(at.xy, vec2(0.0))) && all(lessThan(at.xy, vec2(1.0)));
-    return mapped ? textureLod(map, vec3(at.xy, min(at.z, 0.99999)), 0.0) : 1.0;
-}
+struct Light {
+    vec3 indirect;
+    vec3 direct;  // before shadows
+};
 
-// Everything but the key light. Light from the viewer's side stands in for bounces, which would otherwise leave shade flat.
-vec3 fill_light(vec3 point, vec3 normal) {
-    float facing = dot(normal, normalize(eye - point));
-    vec3 light = mix(ground, sky, 0.5 + 0.5 * normal.z) * (0.7 + 0.35 * facing + 0.15 * dot(normal, towards_key));
-    for (int lamp = 0; lamp < lamp_count; lamp++) {
-        vec3 way = lamps[2 * lamp] - point;
-        light += lamps[2 * lamp + 1] * max(dot(normal, normalize(way)), 0.0) * 4.0 / max(dot(way, way), 0.5);
-    }
+Light shade(vec3 point, vec3 view, vec3 normal, vec3 albedo, float roughness, float metallic, float skin) {
+    vec3 cell = 0.5 + probe_outward * asinh((point + probe_lift * normal - probe_centre) * probe_inward);
+    vec3 mean = textureLod(probe_means, cell, 0.0).rgb;
+    mean *= mean * probe_range;
+    vec3 direction = 4.0 * textureLod(probe_directions, cell, 0.0).rgb - 2.0;
+
+    float facing = clamp(dot(normal, view), 0.0, 1.0), grazing = 1.0 - facing;
+    vec3 diffuse = albedo * (1.0 - metallic), mirror = mix(vec3(0.04), albedo, metallic);
+    vec3 sheen = mirror + max(1.0 - roughness - mirror, 0.0) * 0.5 * grazing * grazing * grazing * grazing;
+    Light light;
+    light.indirect = mean * (diffuse * (1.0 - sheen) * max(1.0 + dot(direction, normal), 0.1)
+                           + sheen * max(1.0 + dot(direction, reflect(-view, normal)), 0.1));
+
+    vec3 way = towards_key(point), strength = key;
+#ifdef LAMP
+    vec3 offset = key_place - point;
+    strength *= smoothstep(0.0, 1.0, (way.z - lamp_cone.x) * lamp_cone.y) / max(dot(offset, offset), 0.5);
+#endif
+    float cosine = dot(normal, way), lit = max(cosine, 0.0);
+    // Under skin, light spreads past the edge of the shade, and red farthest.
+    vec3 wrap = skin * vec3(0.3, 0.1, 0.05);
+    vec3 scattered = max((cosine + wrap) / (1.0 + wrap), 0.0);
+    vec3 middle = normalize(way + view);
+    float width = max(roughness * roughness, 0.03), aligned = dot(normal, middle), off = 1.0 - dot(view, middle);
+    float spread = width / (aligned * aligned * (width * width - 1.0) + 1.0);
+    float highlight = spread * spread * 0.5 / max(mix(2.0 * lit * facing, lit + facing, width), 1e-3);
+    light.direct = strength * (0.96 * diffuse * scattered + (mirror + (1.0 - mirror) * off * off * off * off * off) * highlight * lit);
     return light;
-}
-
-// A soft shoulder keeps sunlit white from clipping.
-vec3 to_display(vec3 light) {
-    return pow(light / sqrt(1.0 + 0.55 * light * light), vec3(1.0 / 2.2));
 }

@@ -1,23 +1,26 @@
 uniform mat4 T_clip_world;
 
+invariant gl_Position;
 in vec3 position;
 in vec3 normal;
 in vec2 uv;
 in vec3 colour;
-in float part;
-out vec3 world_position;
+in float tag;
 out vec3 world_normal;
 out vec2 texture_uv;
 out vec3 vertex_colour;
-out float view_depth;
-flat out float face_part;
+flat out float face_tag;
+#ifdef NORMAL_MAP
+out vec3 world_position;
+#endif
 
 void main() {
     gl_Position = T_clip_world * vec4(position, 1.0);
-    world_position = position;
     world_normal = normal;
     texture_uv = uv;
     vertex_colour = colour;
-    view_depth = gl_Position.w;
-    face_part = part;
+    face_tag = tag;
+#ifdef NORMAL_MAP
+    world_position = position;
+#endif
 }

@@ -1,30 +1,29 @@
-// The scene, with and without the key light, so that people's shadows can be laid on it later.
-#include material.glsl
+// Lights the scene's G-buffer with and without the key light, so that people's shadows can be laid on it later.
+#include view.glsl
 #include light.glsl
-uniform sampler2DShadow scene_shadow;
-uniform mat4 T_scene_shadow_world;
-uniform float scene_shadow_texel;
+#include curve.glsl
+uniform sampler2D surface_colour;
+uniform sampler2D surface_normal;
+uniform sampler2D surface_depth;
+uniform vec3 gain;
+uniform vec3 shadow_blur;  // the shadow map is read this far to either side
+uniform float shadow_lift;
+uniform float share;       // of a running mean
 
-in vec3 world_position;
-in vec3 world_normal;
-in float view_depth;
 layout(location = 0) out vec4 lit;
 layout(location = 1) out vec4 shaded;
-layout(location = 2) out float depth;
 
 void main() {
-    vec3 facet = normalize(cross(dFdx(world_position), dFdy(world_position)));
-    facet = faceforward(facet, world_position - eye, facet);
-    vec3 albedo = albedo_or_discard();
-    // Smooth normals serve only where they are near the facet's; elsewhere they were averaged across a corner.
-    vec3 normal = world_normal * inversesqrt(dot(world_normal, world_normal) + 1e-20);
-    normal *= sign(dot(normal, facet));
-    normal = dot(normal, facet) > 0.93 ? normal : facet;
+    vec4 colour = here(surface_colour), finish = here(surface_normal);
+    float tag = floor(255.0 * colour.a + 0.5), power = floor(tag / 16.0);
+    vec3 albedo = colour.rgb * colour.rgb, normal = normalize(finish.xyz - 0.5);
+    vec3 way = ray(), point = eye + here(surface_depth).r * way;
+    Light light = shade(point, -normalize(way), normal, albedo, finish.a, (tag - 16.0 * power) / 15.0, 0.0);
 
-    vec3 lifted = world_position + 2.0 * scene_shadow_texel * facet;
-    float direct = max(dot(normal, towards_key), 0.0) * unshadowed(scene_shadow, T_scene_shadow_world, lifted);
-    vec3 fill = albedo * fill_light(world_position, normal);
-    lit = vec4(to_display(fill + albedo * key * direct), 1.0);
-    shaded = vec4(to_display(fill), 1.0);
-    depth = view_depth;
+    vec3 lifted = point + shadow_lift * normal, aside = shadow_blur - dot(shadow_blur, normal) * normal;
+    float reached = 0.5 * (unshadowed(scene_shadow, T_scene_shadow_world, lifted + aside)
+                         + unshadowed(scene_shadow, T_scene_shadow_world, lifted - aside));
+    vec3 rest = power > 0.0 ? gain * albedo * exp2(power - 7.0) : light.indirect;
+    lit = vec4(to_frame(rest + (power > 0.0 ? 0.0 : reached) * light.direct), share);
+    shaded = vec4(to_frame(rest), share);
 }

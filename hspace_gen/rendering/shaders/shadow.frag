@@ -1,7 +1,5 @@
-#include material.glsl
+#include cutout.glsl
 
 void main() {
-#ifdef CUTOUT
-    albedo_or_discard();
-#endif
+    texel_or_discard();
 }

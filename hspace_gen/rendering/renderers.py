@@ -1,0 +1,26 @@
+"""The one way in to every renderer."""
+
+from collections.abc import Iterator
+
+from hspace_gen.records.job import Job
+from hspace_gen.records.stage import Stage
+from hspace_gen.rendering import raster, with_cycles
+from hspace_gen.rendering.device import choose_devices, describe, list_devices, open_context
+from hspace_gen.rendering.lightfield import bake
+from hspace_gen.rendering.raster import View
+
+
+def render(stage: Stage, job: Job, has_gpu: bool = False) -> Iterator[View]:
+    """Each camera's view of each frame, frame after frame."""
+    field = bake(stage, job.image)
+    if job.image.renderer == "pyrender":
+        from hspace_gen.rendering import with_pyrender  # importing it binds PyOpenGL to a platform
+
+        return with_pyrender.render(stage, field, choose_devices(list_devices(), has_gpu)[0].index)
+    if job.image.renderer == "cycles":
+        return with_cycles.render(open_context(has_gpu), stage, job, field, has_gpu)
+    return raster.render(open_context(has_gpu), stage, job, field)
+
+
+def device_name(job: Job, has_gpu: bool = False) -> str:
+    return "none" if job.image.renderer == "none" else describe(open_context(has_gpu))

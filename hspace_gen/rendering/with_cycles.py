@@ -1,0 +1,158 @@
+"""The `cycles` renderer: Blender's path tracer colours the picture, in a process and an environment of its own."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import imagecodecs
+import moderngl
+import numpy as np
+
+from hspace_gen.errors import HspaceError
+from hspace_gen.files import cache_folder
+from hspace_gen.formats.high_range import decode_exr, encode_exr
+from hspace_gen.geometry.mesh import Material, Mesh
+from hspace_gen.geometry.repair import split_creases
+from hspace_gen.records.job import Image, Job
+from hspace_gen.records.stage import Stage
+from hspace_gen.rendering import raster
+from hspace_gen.rendering.film import Film
+from hspace_gen.rendering.lightfield import LAMP_BLEND, LAMP_CONE, LightField
+from hspace_gen.rendering.projection import FAR, NEAR
+
+BLENDER = "bpy==5.0.1"
+BLENDER_PYTHON = "python3.11"
+"""`bpy` is under the GPL, and needs this Python and an older numpy, so it is never imported here."""
+_WORKER = Path(__file__).with_name("cycles_worker.py")
+_MAPS = ("texture", "normal_map", "roughness_map", "emission_map")
+
+
+def environment() -> Path:
+    return cache_folder() / "cycles"
+
+
+def require_cycles() -> None:
+    if not (environment() / "installed").exists():
+        raise HspaceError("the cycles renderer is not installed.", "Run: hspace-gen install-cycles")
+
+
+def install_cycles() -> Path:
+    python = sys.executable if sys.version_info[:2] == (3, 11) else shutil.which(BLENDER_PYTHON)
+    if not python:
+        raise HspaceError(
+            f"Blender needs {BLENDER_PYTHON}, which is not on the PATH.", "Install it, and run this again."
+        )
+    for command in (
+        [python, "-m", "venv", environment()],
+        [environment() / "bin/pip", "install", "--quiet", BLENDER],
+        [environment() / "bin/python", "-c", "import bpy"],
+    ):
+        result = subprocess.run(command, capture_output=True, text=True, check=False)  # type: ignore[call-overload]
+        if result.returncode:
+            remedy = "On Debian or Ubuntu, Blender also needs: apt-get install libxi6 libxfixes3 libxrender1 libxkbcommon0 libsm6"
+            raise HspaceError(
+                f"Blender could not be installed: {(result.stderr.strip().splitlines() or ['no message'])[-1]}", remedy
+            )
+    (environment() / "installed").write_text(BLENDER)
+    return environment()
+
+
+def render(
+    context: moderngl.Context, stage: Stage, job: Job, field: LightField, has_gpu: bool
+) -> Iterator[raster.View]:
+    """Labels come from `raster`."""
+    sharp = job.model_copy(update={"image": Image(width=job.image.width, height=job.image.height)})
+    with context:
+        film = Film(context, stage.plan, job.image)
+        light = context.texture((job.image.width, job.image.height), 3, dtype="f4")
+    with tracer(stage, job.image, has_gpu) as trace:
+        for frame, camera, images in raster.render(context, replace(stage, exposure=()), sharp, field):
+            traced, _ = trace(frame, camera)
+            with context:
+                light.write((traced * field.gain).astype(np.float32))
+                film.expose(light)
+                rgb = film.develop(frame, camera)
+            yield frame, camera, replace(images, rgb=rgb)
+
+
+@contextmanager
+def tracer(stage: Stage, image: Image, has_gpu: bool = False) -> Iterator[Any]:
+    """A function from a frame's and a camera's number to the linear picture and Cycles' own instance image."""
+    require_cycles()
+    instants = [stage.exposure[0], stage, stage.exposure[-1]] if stage.exposure else [stage]
+    with tempfile.TemporaryDirectory() as name, (Path(name) / "log").open("w+") as log:
+        folder = Path(name)
+        _write_scene(folder, stage, image, has_gpu)
+        command = [environment() / "bin/python", "-I", _WORKER, folder]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as worker:
+
+            def trace(frame: int, number: int) -> tuple[np.ndarray, np.ndarray]:
+                cameras = [instant.cameras[number][frame] for instant in instants]
+                surfaces = {
+                    f"person{person}": [instant.actors[person].surface(frame) for instant in instants]
+                    for person in range(len(stage.actors))
+                }
+                np.savez(
+                    folder / "frame.npz",
+                    K=[camera.K for camera in cameras],
+                    T_camera_world=[camera.T_camera_world for camera in cameras],
+                    **surfaces,
+                )  # type: ignore[arg-type]
+                _exchange(worker, log)
+                layers = decode_exr((folder / "frame.exr").read_bytes())
+                colour, index = (
+                    next(pixels for name, pixels in layers.items() if word in name) for word in ("Combined", "Index")
+                )
+                return colour[..., :3], index.round().astype(np.uint8)
+
+            yield trace
+
+
+def _exchange(worker: subprocess.Popen[str], log: IO[str]) -> None:
+    assert worker.stdin and worker.stdout
+    with suppress(BrokenPipeError):
+        print(file=worker.stdin, flush=True)
+    if "rendered\n" not in worker.stdout:  # reads past Blender's own chatter
+        log.seek(0)
+        raise HspaceError(
+            f"Blender stopped: {' '.join(log.read().strip().splitlines()[-3:])}",
+            "Run `hspace-gen install-cycles` again.",
+        )
+
+
+def _write_scene(folder: Path, stage: Stage, image: Image, has_gpu: bool) -> None:
+    files: dict[bytes, str] = {}
+
+    def describe(material: Material) -> dict[str, Any]:
+        for content in filter(None, (getattr(material, name) for name in _MAPS)):
+            if content not in files:
+                files[content] = str(folder / f"{len(files)}.png")
+                Path(files[content]).write_bytes(imagecodecs.png_encode(Material(texture=content).texels(), level=1))
+        return vars(material) | {name: files.get(getattr(material, name)) for name in _MAPS} | {"specular_map": None}
+
+    def save(name: str, mesh: Mesh, bare: np.ndarray) -> list[dict[str, Any]]:
+        arrays = {key: getattr(mesh, key) for key in ("vertices", "faces", "uv", "colours", "face_materials")}
+        np.savez(folder / f"{name}.npz", bare=bare, **arrays)
+        return [describe(material) for material in mesh.materials]
+
+    materials = {"scene": save("scene", split_creases(stage.scene)[0], np.zeros(len(stage.scene.faces), bool))}
+    materials |= {
+        f"person{number}": save(f"person{number}", actor.mesh, actor.bare) for number, actor in enumerate(stage.actors)
+    }
+    (folder / "sky.exr").write_bytes(encode_exr(stage.sky))
+    settings = {
+        "materials": materials,
+        "light": stage.plan.light.model_dump(),
+        "image": image.model_dump(),
+        "gpu": has_gpu,
+    }
+    (folder / "scene.json").write_text(
+        json.dumps(settings | {"lamp_cone": LAMP_CONE, "lamp_blend": LAMP_BLEND, "clip": (NEAR, FAR)})
+    )
