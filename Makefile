@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 test-slow: setup .venv/installed-bake
+	$(BIN)/hspace-gen install-cycles
 	$(BIN)/pytest -m slow
 
 bench: setup

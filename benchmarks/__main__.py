@@ -5,7 +5,8 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-for name in sys.argv[1:] or ("pipeline", "scans", "motion", "placement"):
-    benchmark = importlib.import_module(f"benchmarks.{name}")
-    with threadpool_limits(1, "blas"):
-        benchmark.main()
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ("pipeline", "renderers", "scans", "motion", "placement"):
+        benchmark = importlib.import_module(f"benchmarks.{name}")
+        with threadpool_limits(1, "blas"):
+            benchmark.main()

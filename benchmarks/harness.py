@@ -53,6 +53,10 @@ def real_catalogue() -> tuple[list[Pinned], Store]:
     return pinned, Store((catalogue.store_folder,))
 
 
+def with_scene(assets: list[Pinned], scene: str) -> list[Pinned]:
+    return [asset for asset in assets if asset.kind != "scene" or asset.id == scene]
+
+
 def timed(work: Callable[..., Value], *arguments: Any) -> tuple[Value, float]:
     """The result, and the CPU seconds of all this process's threads."""
     start = time.process_time()

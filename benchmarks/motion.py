@@ -103,7 +103,7 @@ def _import(path: Path) -> list[tuple[Capture, Clip, str]]:
 
 def main() -> None:
     imports = {path: timed(_import, path) for path in find_files([assets() / "motions"], "motion")}
-    rows = []
+    rows: list[list[object]] = []
     for suffix in (".bvh", ".amc", ".gltf"):
         own = [result for path, result in imports.items() if path.suffix == suffix]
         clips = [clip for found, _ in own for _, clip, _ in found]

@@ -1,81 +1,104 @@
 """The time of each stage of a sequence, and frames a second, in one process and without Ray."""
 
+import itertools
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import print_table, real_catalogue, timed
-from hspace_gen import open_dataset
+from benchmarks.harness import print_table, real_catalogue, with_scene
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.store import Store
-from hspace_gen.dataset.index import Index, write_index
 from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
-from hspace_gen.labels.frames import Labeller
+from hspace_gen.labels.samples import samples
 from hspace_gen.planning.planner import Draw, plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job
-from hspace_gen.rendering.device import describe, open_context
-from hspace_gen.rendering.raster import render
+from hspace_gen.rendering.renderers import device_name, render
 
-STAGES = ("plan", "stage", "render", "label", "encode", "write")
-CASES = (
-    ("sponza", {"corner": 4}),
-    ("small_house", {"corner": 4}),
-    ("sponza", {"orbit": 1}),
-    ("small_house", {"orbit": 1}),
-)
+SCENES = ("sponza", "small_house")
+CAMERAS = {"4 fixed": {"corner": 4}, "1 moving": {"orbit": 1}}
+STAGES = ("plan", "stage", "set up", "draw", "label", "encode", "write")
+ONCE = ("plan", "stage", "set up")
+
+
+@dataclass(frozen=True)
+class Timing:
+    """CPU seconds a frame. What is done once is spread over a whole sequence, however few frames were timed."""
+
+    stages: dict[str, float]
+    wall: float
+
+    @property
+    def total(self) -> float:
+        return sum(self.stages.values())
+
+
+def five_people(cameras: dict[str, int], **changes: Any) -> Job:
+    """Of the default length, size and labels."""
+    return Job.model_validate({"people": {"count": 5}, "cameras": cameras} | changes)
 
 
 def main() -> None:
     assets, store = real_catalogue()
-    header = ("Scene", "Cameras", *STAGES, "CPU ms a frame", "Frames/s", "Read, frames/s")
-    title = f"Five people, 3 s at 30 fps, 1280x720, on {describe(open_context())}. Stages in CPU ms a frame."
-    print_table(title, header, (measure(assets, store, scene, cameras) for scene, cameras in CASES))
+    cases = [(scene, name, five_people(cameras)) for scene in SCENES for name, cameras in CAMERAS.items()]
+    cases.append(
+        (
+            "sponza",
+            "4 fixed, every label",
+            five_people(
+                CAMERAS["4 fixed"], labels=["instance", "parts", "depth", "normals", "flow", "surface", "amodal"]
+            ),
+        )
+    )
+    timings = ((scene, name, measure(job, with_scene(assets, scene), store, 40)) for scene, name, job in cases)
+    rows = (
+        [scene, name, *(1000 * timing.stages[stage] for stage in STAGES), 1000 * timing.total, 1 / timing.wall]
+        for scene, name, timing in timings
+    )
+    print_table(
+        f"CPU ms a 1280x720 frame on {device_name(Job())}", ("Scene", "Cameras", *STAGES, "Total", "Frames/s"), rows
+    )
 
 
-def measure(assets: list[Pinned], store: Store, scene: str, cameras: dict[str, int]) -> list[Any]:
-    job = Job.model_validate({"sequences": 1, "seconds": 3, "people": {"count": 5}, "cameras": cameras})
-    assets = [asset for asset in assets if asset.kind != "scene" or asset.id == scene]
+def measure(job: Job, assets: list[Pinned], store: Store, frames: int) -> Timing:
+    """After one untimed view of each camera, which with all that comes before it counts as setting up."""
+    cpu: dict[str, float] = defaultdict(float)
+    wall, last = 0.0, (time.process_time(), time.perf_counter())
     with tempfile.TemporaryDirectory() as scratch:
-        seconds: Counter[str] = Counter()
-        wall, last = time.perf_counter(), time.process_time()
-        for stage in _make_sequence(job, assets, store, Path(scratch)):
-            seconds[stage], last = seconds[stage] + time.process_time() - last, time.process_time()  # type: ignore[assignment]
-        wall = time.perf_counter() - wall
-        write_index(Path(scratch), Index.of(job, load_body(), tuple(assets)))
-        _, reading = timed(lambda: [(frame.rgb.shape, frame.labels.time) for frame in open_dataset(scratch)])
-    frames = job.frames_per_sequence
-    kinds = ", ".join(f"{count} {kind}" for kind, count in cameras.items())
-    return [
-        scene,
-        kinds,
-        *(1000 * seconds[stage] / frames for stage in STAGES),
-        1000 * seconds.total() / frames,
-        frames / wall,
-        frames / reading,
-    ]
+        for stage in _steps(job, assets, store, Path(scratch), frames):
+            now, share = (
+                (time.process_time(), time.perf_counter()),
+                1 / (job.frames_per_sequence if stage in ONCE else frames),
+            )
+            cpu[stage] += share * (now[0] - last[0])
+            wall, last = wall + share * (now[1] - last[1]), now
+    return Timing(cpu, wall)
 
 
-def _make_sequence(job: Job, assets: list[Pinned], store: Store, folder: Path) -> Iterator[str]:
+def _steps(job: Job, assets: list[Pinned], store: Store, folder: Path, frames: int) -> Iterator[str]:
     """What the plan and render tasks do, naming each step as it ends."""
-    body, context = load_body(), open_context()
+    body = load_body()
     plan = plan_sequence(body, Draw.of(job, 0, assets, store))
     yield "plan"
     stage = set_stage(body, plan, job, store)
-    labeller = Labeller(body, stage)
     yield "stage"
-    with shard_writer(folder, plan, describe(context)) as add:
-        for frame, camera, images in render(context, stage):
-            yield "render"
-            labels = labeller.label(frame, camera, images)
-            yield "label"
-            members = encode_sample(images, labels, job.labels)
-            yield "encode"
-            add(sample_key(plan.sequence, camera, frame), members)
-            yield "write"
+    views = render(stage, job)
+    for _ in plan.cameras:
+        next(views)
+    yield "set up"
+    drawn = list(itertools.islice(views, frames))
+    yield "draw"
+    labelled = list(samples(body, stage, job, drawn))
+    yield "label"
+    encoded = {sample_key(plan.sequence, camera, frame): encode_sample(values) for frame, camera, values in labelled}
+    yield "encode"
+    with shard_writer(folder, plan, "") as add:
+        for key, members in encoded.items():
+            add(key, members)
     yield "write"

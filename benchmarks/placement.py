@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from benchmarks.harness import print_table, real_catalogue, timed
+from benchmarks.harness import print_table, real_catalogue, timed, with_scene
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.store import Store
 from hspace_gen.dressing.binding import dressed_figure
@@ -30,8 +30,7 @@ from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.plan import Plan
 from hspace_gen.records.stage import Stage
 from hspace_gen.records.survey import Survey
-from hspace_gen.rendering.device import open_context
-from hspace_gen.rendering.raster import render
+from hspace_gen.rendering.renderers import render
 
 CASES = (("sponza", 5, 100), ("small_house", 5, 100), ("fireplace_room", 3, 100), ("sponza", 20, 5))
 """Scene, people and seeds."""
@@ -47,7 +46,7 @@ def main() -> None:
     rows, papers = [], []
     for scene, people, seeds in CASES:
         job = Job.model_validate({"people": {"count": people}, "fps": 3})  # every tenth frame at 30 fps
-        results = [_timed_plan(job, seed, _with_scene(assets, scene), store) for seed in range(seeds)]
+        results = [_timed_plan(job, seed, with_scene(assets, scene), store) for seed in range(seeds)]
         plans = [plan for plan, _, _ in results if plan]
         stages = [set_stage(load_body(), plan, job, store) for plan in plans[: CHECKED if people < 20 else 1]]
         travels = [
@@ -97,10 +96,6 @@ def main() -> None:
     )
 
 
-def _with_scene(assets: list[Pinned], scene: str) -> list[Pinned]:
-    return [asset for asset in assets if asset.kind != "scene" or asset.id == scene]
-
-
 def _timed_plan(job: Job, seed: int, assets: list[Pinned], store: Store) -> tuple[Plan | None, float, float]:
     """The plan, the time in the search for positions, and the whole time, which includes retargeting and cameras."""
     searches, place = [], planner.place
@@ -124,11 +119,8 @@ def intrusions(stage: Stage, scene: RayCaster) -> tuple[float, float]:
     A vertex is beyond a surface if that crosses the line to it from the joint that moves it. The floor counts too.
     """
     into_people = into_scene = 0.0
-    weights = [actor.skin.dense(actor.pose.shape[1]) for actor in stage.actors]
     for frame in range(len(stage.times)):
-        surfaces = [
-            actor.posed[frame].skin(actor.mesh.vertices, own) for actor, own in zip(stage.actors, weights, strict=True)
-        ]
+        surfaces = [actor.surface(frame) for actor in stage.actors]
         for actor, surface in zip(stage.actors, surfaces, strict=True):
             joints = actor.posed.joints[frame][actor.skin.joints[::7, 0]]
             ways = surface[::7] - joints
@@ -217,9 +209,9 @@ def _filmed(assets: list[Pinned], store: Store, scene: str) -> list[Any]:
     )
     seen = []
     for seed in range(FILMED):
-        plan = planner.plan_sequence(load_body(), planner.Draw.of(job, seed, _with_scene(assets, scene), store))
+        plan = planner.plan_sequence(load_body(), planner.Draw.of(job, seed, with_scene(assets, scene), store))
         seen += [
             (boxes(images)[2] > images.pixels_alone / 2).any()
-            for _, _, images in render(open_context(), set_stage(load_body(), plan, job, store))
+            for _, _, images in render(set_stage(load_body(), plan, job, store), job)
         ]
     return [scene, len(seen), 100 * np.mean(seen)]

@@ -54,7 +54,9 @@ def measure(path: Path) -> list[Any]:
 
 
 def deformation(body: BodyModel, person: RiggedPerson) -> tuple[float, float]:
-    """With arms overhead and in a lunge: the most that any edge grows, and the farthest vertex from the body, in metres."""
+    """With arms overhead and in a lunge: the most that any edge grows, and the farthest vertex from the body,
+    in metres.
+    """
     rest, faces, weights = person.mesh.vertices, person.mesh.faces, person.skin.dense(len(body.joints.template))
 
     def lengths(vertices: np.ndarray) -> np.ndarray:

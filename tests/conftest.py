@@ -10,13 +10,15 @@ import hspace_gen
 from benchmarks.harness import ASSETS_VARIABLE
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.models import fetch_models
-from hspace_gen.files import CACHE_VARIABLE
+from hspace_gen.files import CACHE_VARIABLE, cache_folder
 from hspace_gen.fitting.detector import load_detector
+from hspace_gen.rendering.with_cycles import require_cycles
 from tests.running import SMALL_JOB, run
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 threadpool_limits(1, "blas")
+USERS_CACHE = cache_folder()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,6 +29,13 @@ def cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(CACHE_VARIABLE, str(folder))
         yield folder
+
+
+@pytest.fixture
+def blender(monkeypatch):
+    """Cycles, in the user's own cache, since it is too large to install for each run."""
+    monkeypatch.setenv(CACHE_VARIABLE, str(USERS_CACHE))
+    require_cycles()
 
 
 @pytest.fixture(scope="session")
@@ -80,7 +89,8 @@ def real_catalogue(assets, tmp_path_factory):
 def real(real_catalogue):
     job = real_catalogue.parent / "job.yaml"
     job.write_text(
-        "{sequences: 2, seconds: 3, fps: 2, catalogues: [catalogue], people: {count: 5}, cameras: {corner: 4, track: 1}, image: {width: 480, height: 270}}"
+        "{sequences: 2, seconds: 3, fps: 2, catalogues: [catalogue], people: {count: 5}, "
+        "cameras: {corner: 4, track: 1}, image: {width: 480, height: 270}}"
     )
     run("generate", job, "--out", job.with_name("dataset"))
     return hspace_gen.open_dataset(job.with_name("dataset"))

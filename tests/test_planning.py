@@ -20,8 +20,7 @@ from hspace_gen.planning.planner import Draw, plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Manifest, Pinned
 from hspace_gen.records.job import Job, Splits
-from hspace_gen.rendering.device import open_context
-from hspace_gen.rendering.raster import render
+from hspace_gen.rendering.renderers import render
 from hspace_gen.scenes.survey import survey_scene
 from tests.shapes import room
 from tests.test_scenes import Z_UP
@@ -108,10 +107,7 @@ def test_every_kind_of_camera_keeps_its_ranges_stays_clear_and_sees_somebody(bod
     assert 0.7 < heights.min() <= heights.max() < 2.3
     assert np.diff(np.sort(heights[:4, 0])).min() > 0.05
     assert Proximity(stage.scene.vertices, stage.scene.faces).closest(eyes.reshape(-1, 3)).distances.min() > 0.1
-    assert (
-        np.mean([(boxes(images)[2] > images.pixels_alone / 2).any() for _, _, images in render(open_context(), stage)])
-        >= 0.95
-    )
+    assert np.mean([(boxes(images)[2] > images.pixels_alone / 2).any() for _, _, images in render(stage, job)]) >= 0.95
 
 
 def test_a_plan_depends_on_the_seed_and_the_index_alone(body, demo):

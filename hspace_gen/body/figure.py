@@ -58,7 +58,7 @@ class Figure:
 
     @property
     def on_arms(self) -> Bool[np.ndarray, "points"]:
-        return DESCENDANTS[both("shoulder")].any(axis=0)[self.owners]
+        return DESCENDANTS[both("shoulder")].sum(axis=0)[self.owners] > 0
 
     @property
     def on_feet(self) -> Bool[np.ndarray, "2 points"]:
@@ -74,7 +74,10 @@ class Figure:
         return self.body.pose(self.betas, pose, pelvis)
 
     def pose_over_hips(self, pose: Float[np.ndarray, "frames joints 3"], hips: Float[np.ndarray, "frames 3"]) -> Posed:
-        """Posed with the point between its hip joints at `hips`. Skeletons agree on that point, but not on the pelvis."""
+        """Posed with the point between its hip joints at `hips`.
+
+        Skeletons agree on that point, but not on the pelvis.
+        """
         posed = self.pose(pose, hips)
         return posed.shifted(hips - posed.joints[:, both("hip")].mean(axis=1))
 

@@ -16,7 +16,10 @@ CLOSING = 0.7
 def finger_pose(
     zero: Float[np.ndarray, "joints 3"], curls: Float[np.ndarray, "*batch 2 5"], together: Float[np.ndarray, "*batch 2"]
 ) -> Float[np.ndarray, "*batch 30 3"]:
-    """Axis-angles. Curls run from 0 (flat) to 1 (a fist), in the order of `FINGERS`; `zero` is the zero pose's joints."""
+    """Axis-angles.
+
+    Curls run from 0 (flat) to 1 (a fist), in the order of `FINGERS`; `zero` is the zero pose's joints.
+    """
     pose = np.zeros((*curls.shape[:-2], len(PARENTS), 3))
     for hand, side in enumerate(SIDES):
         along = {name: unit(zero[JOINT[f"{side}_{name}3"]] - zero[JOINT[f"{side}_{name}1"]]) for name in FINGERS}

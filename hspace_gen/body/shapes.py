@@ -10,7 +10,9 @@ TRAITS = ("gender", *BUILD)
 """Anny's phenotypes, each from 0 to 1. Gender 0 is male."""
 
 SPREAD = 1.7
-"""Builds are drawn evenly within this many standard deviations of the adult mean, which keeps the population's spread."""
+"""Builds are drawn evenly within this many standard deviations of the adult mean, which keeps the population's
+spread.
+"""
 _EVEN_STEPS = 1.1673039782614187 ** -np.arange(1, len(BUILD) + 1)
 """Powers of the root of x^5 = x + 1, whose multiples fill four dimensions as the golden ratio's fill one."""
 
@@ -29,7 +31,10 @@ def build_variant(
 def with_build(
     body: BodyModel, betas: Float[np.ndarray, "betas"], ranks: Float[np.ndarray, "builds"]
 ) -> Float[np.ndarray, "betas"]:
-    """Betas with another height, weight, muscle and proportions, each from 0 to 1 over its range. Sex, age and face stay."""
+    """Betas with another height, weight, muscle and proportions, each from 0 to 1 over its range.
+
+    Sex, age and face stay.
+    """
     gender, *build = body.trait_regressor @ np.r_[betas, 1]
     sex = int(gender > 0.5)
     mean, deviation = body.build_statistics[sex]

@@ -120,7 +120,9 @@ def _zero_pose_vertices(default: BodyModel, betas: np.ndarray) -> Float[np.ndarr
 
 
 def _laid_onto(default: BodyModel, joints: np.ndarray, template: np.ndarray) -> Float[np.ndarray, "default_vertices 3"]:
-    """The default body with its joints moved to the model's, and each bone's flesh then nudged onto the model's skin."""
+    """The default body with its joints moved to the model's, and each bone's flesh then nudged onto the model's
+    skin.
+    """
     weights, skin = default.vertices.weights, KDTree(template)
     scale = np.ptp(joints[:, 1]) / np.ptp(default.zero_joints[:, 1])
     laid = scale * _zero_pose_vertices(default, np.zeros(default.beta_count)) + weights @ (
@@ -132,7 +134,10 @@ def _laid_onto(default: BodyModel, joints: np.ndarray, template: np.ndarray) -> 
 
 
 def _beta_map(default: BodyModel, nearest: np.ndarray, vertices: Skinned) -> tuple[np.ndarray, np.ndarray]:
-    """The model's betas as a matrix times the default body's, plus a constant. Shapes are compared about their centroids."""
+    """The model's betas as a matrix times the default body's, plus a constant.
+
+    Shapes are compared about their centroids.
+    """
     shapes = np.stack(
         [_zero_pose_vertices(default, betas)[nearest] for betas in np.eye(default.beta_count + 1, default.beta_count)],
         axis=-1,

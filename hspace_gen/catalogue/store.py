@@ -1,8 +1,9 @@
 """Prepared assets, kept under the hash of their content."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from hspace_gen.files import publish_bytes
 from hspace_gen.records.plan import AssetRef
 from hspace_gen.records.storage import Record, pack, unpack
 
-KEPT_IN_MEMORY = 24
+KEPT_IN_MEMORY = 16
+"""Of each kind of asset."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Store:
         )
 
     def load(self, kind: type[Record], asset: AssetRef) -> Record:
-        return _load(kind, self.path(asset), asset.id)
+        return _loader(kind)(self.path(asset), asset.id)  # type: ignore[arg-type]
 
 
 def put(folder: Path, record: Any) -> str:
@@ -41,7 +43,12 @@ def put(folder: Path, record: Any) -> str:
     return sha256
 
 
-@lru_cache(KEPT_IN_MEMORY)
+@cache
+def _loader(kind: type[Record]) -> Callable[[Path, str], Record]:
+    """One cache for each kind, so that a run through many small motions does not push out the scene."""
+    return lru_cache(KEPT_IN_MEMORY)(partial(_load, kind))
+
+
 def _load(kind: type[Record], path: Path, name: str) -> Record:
     content = path.read_bytes()
     if hashlib.sha256(content).hexdigest() != path.stem:

@@ -42,7 +42,8 @@ def generate(
     from hspace_gen.planning.jobs import load_job
 
     resolved = load_job(job, changes or [])
-    size = f"{resolved.sequences} sequences of {resolved.frames_per_sequence} frames at {resolved.image.width}x{resolved.image.height}"
+    image = resolved.image
+    size = f"{resolved.sequences} sequences of {resolved.frames_per_sequence} frames at {image.width}x{image.height}"
     if dry_run:
         print(f"{size}: {resolved.sequences * resolved.frames_per_sequence} frames.")
         return
@@ -113,7 +114,8 @@ def fit(
     result = fit_to_folder(scan, out, options.overrides(up, facing, units), options.body_name(body))
     print(f"{scan}: {result.up} is up, it faces {result.facing}, and one unit is {result.metres_per_unit:.4g} m.")
     print(
-        f"Chamfer distance {result.chamfer_mm:.1f} mm; {result.outside_share:.1%} of the body lies outside. See {out / 'preview.png'}."
+        f"Chamfer distance {result.chamfer_mm:.1f} mm; {result.outside_share:.1%} of the body lies outside.",
+        f"See {out / 'preview.png'}.",
     )
 
 

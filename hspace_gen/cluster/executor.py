@@ -35,7 +35,7 @@ class RayExecutor:
     @cached_property
     def _ray(self) -> Any:
         os.environ |= NO_REPORTING | ({} if self._address else LOOPBACK_ONLY)
-        quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+        quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
         if self._address:
             import ray
 

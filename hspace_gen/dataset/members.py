@@ -24,7 +24,7 @@ def encode_sample(values: Mapping[str, Any]) -> dict[str, bytes]:
     return {member: bytes(_encode(member, value)) for member, value in values.items()}
 
 
-def _encode(member: str, value: Any) -> bytes:
+def _encode(member: str, value: Any) -> bytes | bytearray:
     match member.split("."):
         case "labels", _:
             return _archive(np.savez, **{name: array for name, array in vars(value).items() if array is not None})
@@ -33,7 +33,10 @@ def _encode(member: str, value: Any) -> bytes:
         case _, "exr":
             return encode_exr(value)
         case _, "jpg":
-            padded = value.base is not None and value.base.shape == (*value.shape[:2], 4)  # as it was read back; no copy is needed
+            padded = value.base is not None and value.base.shape == (
+                *value.shape[:2],
+                4,
+            )  # as it was read back; no copy is needed
             pixels, layout = (value.base, "RGBA") if padded else (np.ascontiguousarray(value), "RGB")
             return imagecodecs.jpeg8_encode(pixels, level=JPEG_QUALITY, colorspace=layout, outcolorspace="YCBCR")
         case "normals", _:

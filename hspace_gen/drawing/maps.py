@@ -1,6 +1,7 @@
 """Floors seen from above, with +X to the right and +Y up."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -43,7 +44,8 @@ class _Map:
                     anchor=anchor,
                 )
 
-    def pixels(self, points: np.ndarray) -> list[float]:
+    def pixels(self, points: np.ndarray) -> Any:
+        """As the flat list of x and y that Pillow takes."""
         return ((points[..., :2] - self._low) * self._scale * [1, -1] + [BORDER, SIDE - BORDER]).ravel().tolist()
 
 

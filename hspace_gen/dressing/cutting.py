@@ -20,7 +20,9 @@ FLANK, FLANK_AGREEMENT = 0.04, 0.45
 HAND_REMAINS = 0.03
 TRUNK, LEGS = 0, (3, 4)
 SKIRT_DEPTH = 0.85
-"""Cloth that spans the legs lies at least this many leg radii before or behind them; a crease between them lies deeper."""
+"""Cloth that spans the legs lies at least this many leg radii before or behind them; a crease between them lies
+deeper.
+"""
 SKIRT_REACH, HEM_MARGIN = 0.4, 0.06
 STATIONS = np.arange(0.5, 1.95, 0.05)
 """Where cloth is looked for along the legs: 0 is the hip, 1 the knee and 2 the ankle."""

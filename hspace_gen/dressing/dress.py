@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Bool, Int
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from hspace_gen.body.figure import hull_vertices
 from hspace_gen.body.model import BodyModel
@@ -20,6 +21,8 @@ from hspace_gen.geometry.mesh import Material, Mesh, Palette, join, like_skin
 from hspace_gen.geometry.surface import adjacency, face_areas, weld
 from hspace_gen.records.person import Fit, RiggedPerson, Skin
 
+SEEN_INSIDE = 10
+"""One can see this many times as far into an opening as the surface stands off the body."""
 LARGEST_SCRAP = 0.002
 """Square metres."""
 HOLE_DEPTH = 0.015
@@ -95,12 +98,21 @@ def _rigged(body: BodyModel, fit: Fit, rest: np.ndarray, layers: list[Layer]) ->
     skin = Skin.strongest(weights)
     parts = parts_of(weights[mesh.faces[:, 0]])
     colours = Palette(mesh).at(np.arange(len(parts)), np.full((len(parts), 3), 1 / 3))
+    binding = bind(body, rest, faces, barycentric, mesh.vertices)
     return RiggedPerson(
         mesh=mesh,
         betas=fit.betas,
-        binding=bind(body, rest, faces, barycentric, mesh.vertices),
+        binding=binding,
+        two_sided=_two_sided(mesh, np.linalg.norm(binding.displacements, axis=1)),
         skin=skin,
         face_parts=parts,
         bare=like_skin(colours, np.isin(parts, [PART["left_hand"], PART["right_hand"]])),
         hull=hull_vertices(mesh.vertices, skin.joints[:, 0]),
     )
+
+
+def _two_sided(mesh: Mesh, gaps: np.ndarray) -> Bool[np.ndarray, "faces"]:
+    """Near an open edge, and farther from one where the surface hangs loose, as the inside of a skirt does."""
+    edges = mesh.vertices[mesh.faces[_open_edges(weld(mesh.vertices)[1][mesh.faces])]]
+    distances = KDTree(edges).query(mesh.vertices, eps=0.5)[0]
+    return (distances <= SEEN_INSIDE * gaps.clip(0.002))[mesh.faces].any(axis=1)

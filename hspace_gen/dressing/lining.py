@@ -37,7 +37,7 @@ class Layer:
 def rim_strips(body: BodyModel, rest: np.ndarray, scan: Layer, rim: Bool[np.ndarray, "faces 3"]) -> Layer:
     """A strip from each rim edge, which runs from a face's corner to the next, down to the skin."""
     faces, corners = np.nonzero(rim)
-    ends, edges = np.unique(scan.mesh.faces[faces[:, None], (corners[:, None] + [0, 1]) % 3], return_inverse=True)
+    ends, edges = np.unique(scan.mesh.faces[faces[:, None], np.c_[corners, (corners + 1) % 3]], return_inverse=True)
     start, end = edges.reshape(-1, 2).T
     under, barycentric = body.faces[scan.body_faces[ends]], scan.barycentric[ends]
     feet = interpolate(rest - TUCK * vertex_normals(rest, body.faces), under, barycentric)

@@ -49,7 +49,10 @@ class Match:
 def match(
     body: BodyModel, fitted: Float[np.ndarray, "body_vertices 3"], points: np.ndarray, faces: np.ndarray
 ) -> Match:
-    """`points` and `faces` are the scan, welded. The closest point alone would give a hand the thigh that it rests on."""
+    """`points` and `faces` are the scan, welded.
+
+    The closest point alone would give a hand the thigh that it rests on.
+    """
     normals, body_normals = vertex_normals(points, faces), vertex_normals(fitted, body.faces)
     hidden = _hidden_hands(body, fitted, body_normals, points, faces)
     usable = body.exterior & ~hidden

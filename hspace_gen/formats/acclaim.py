@@ -25,7 +25,9 @@ class _Bone:
 
 
 def find_skeleton(motion: Path) -> Path:
-    """The ASF file beside a motion: the one named like the motion or its subject (`14.asf` for `14_04.amc`), or the only one."""
+    """The ASF file beside a motion: the one named like the motion or its subject (`14.asf` for `14_04.amc`), or
+    the only one.
+    """
     skeletons = [path for path in sorted(motion.parent.glob("*")) if path.suffix.lower() == ".asf"]
     stems = (motion.stem.lower(), motion.stem.lower().rpartition("_")[0])
     named = [path for stem in stems for path in skeletons if path.stem.lower() == stem]
@@ -43,7 +45,7 @@ def read_amc(path: Path) -> Capture:
     frames = len(channels["root"])
     local: list[np.ndarray] = []
     queue = [("root", -1, np.zeros(3))]
-    for name, parent, offset in queue:  # a joint is the start of the bone that it names
+    for name, _, _ in queue:  # a joint is the start of the bone that it names
         bone = bones.get(name, _Bone())
         turns = [place for place, channel in enumerate(bone.channels) if channel.startswith("r")]
         angles = channels[name][:, turns] * radians_per_unit if turns else np.zeros((frames, 0))

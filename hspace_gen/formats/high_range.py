@@ -26,7 +26,7 @@ def read_panorama(path: Path) -> Float[np.ndarray, "height width 3"]:
         raise InputError(
             f"{path} is not a colour panorama twice as wide as it is high.", "Use an equirectangular image."
         )
-    image = np.nan_to_num(image[..., :3].astype(np.float32), posinf=np.finfo(np.float16).max).clip(0)
+    image = np.nan_to_num(image[..., :3].astype(np.float32), posinf=float(np.finfo(np.float16).max)).clip(0)
     if not image[: len(image) // 2].any():
         raise InputError(f"{path} is black above the horizon.", "Use a sky that gives light.")
     return image

@@ -9,7 +9,7 @@ from scipy import ndimage
 from hspace_gen.body.figure import Figure
 from hspace_gen.body.model import DESCENDANTS, Posed
 from hspace_gen.body.skeleton import JOINT, PARENTS, both, unchain_rotations
-from hspace_gen.geometry.rotations import Z, rotate, shortest_arc, to_axis_angle, to_matrix, two_bone_reach, unit
+from hspace_gen.geometry.rotations import Z, shortest_arc, to_axis_angle, to_matrix, two_bone_reach, unit
 from hspace_gen.motion import support
 
 Ground = Callable[[Float[np.ndarray, "*batch 2"]], Float[np.ndarray, "*batch"]]
@@ -31,7 +31,8 @@ def bearing_height(
 ) -> Float[np.ndarray, "frames"]:
     """The height of the lowest point that can carry the body.
 
-    Arms do not count, since they can bend out of the ground instead; nor, by `TOE_ALLOWANCE`, do the feet of shins that lie flat.
+    Arms do not count, since they can bend out of the ground instead; nor, by `TOE_ALLOWANCE`, do the feet
+    of shins that lie flat.
     """
     allowance = TOE_ALLOWANCE * np.interp(posed.rotations[:, both("knee"), 2, 1], (0.1, 0.4), (1, 0))
     return (heights + allowance @ figure.on_feet)[:, ~figure.on_arms].min(axis=1)
@@ -52,7 +53,7 @@ def plant(
     posed, heights = posed.shifted(lift[:, None] * Z), heights + lift[:, None]
     world = posed.rotations.copy()
     for side, (_, _, ankle, toes) in enumerate(LEGS):
-        steadying = _steadying(world[:, ankle], planted[:, side].all(axis=1), posed.joints[:, toes], ground)
+        steadying = _steadying(world[:, ankle], planted[:, side].min(axis=1), posed.joints[:, toes], ground)
         world[:, ankle] = steadying @ world[:, ankle]
         world[:, toes] = steadying @ world[:, toes]
     posed = figure.pose(to_axis_angle(unchain_rotations(world)), posed.joints[:, 0])
@@ -60,7 +61,7 @@ def plant(
     targets, heel = posed.joints[:, both("ankle")].copy(), heels(figure, posed)
     for side, (_, _, _, toes) in enumerate(LEGS):
         down, sole = (
-            planted[:, side].any(axis=1),
+            planted[:, side].max(axis=1),
             over_ground(figure.surface(posed, figure.on_feet[side]), ground).min(axis=1),
         )
         targets[:, side, :2] += _against_sliding(heel[:, side, :2], posed.joints[:, toes, :2], planted[:, side])
@@ -81,7 +82,8 @@ def plant(
             legs, world[:, hip], world[:, knee], targets[:, side], world[:, hip] @ Z
         )
     for arm in ARMS:
-        _lift_arm(figure, posed, world, arm, heights + shift[:, None])
+        if (heights + shift[:, None])[:, DESCENDANTS[arm[0], figure.owners] > 0].min() < 0:
+            _lift_arm(figure, posed.joints[:, 0], world, arm, ground)
     return to_axis_angle(unchain_rotations(world)), posed.joints[:, JOINT["pelvis"]]
 
 
@@ -89,21 +91,25 @@ def over_ground(points: Float[np.ndarray, "*batch 3"], ground: Ground) -> Float[
     return points[..., 2] - ground(points[..., :2])
 
 
-def _lift_arm(figure: Figure, posed: Posed, world: np.ndarray, arm: tuple[int, ...], heights: np.ndarray) -> None:
-    """Raises an elbow and a hand that would lie in the ground. The hand keeps its direction."""
+def _lift_arm(figure: Figure, pelvis: np.ndarray, world: np.ndarray, arm: tuple[int, ...], ground: Ground) -> None:
+    """Raises a hand that would lie in the ground by bending the arm, and then an elbow by swinging it out."""
     shoulder, elbow, wrist = arm
-    at = posed.joints[:, arm]
-    elbow_up, hand_up = (
-        _envelope((-heights[:, np.isin(figure.owners, joints)].min(axis=1, initial=1)).clip(0))[:, None] * Z
-        for joints in ([shoulder, elbow], np.flatnonzero(DESCENDANTS[wrist]))
-    )
-    if elbow_up.any() or hand_up.any():
-        swing = shortest_arc(at[:, 1] - at[:, 0], at[:, 1] + elbow_up - at[:, 0])
-        swung = at[:, :1] + rotate(swing[:, None], at - at[:, :1])
-        upper, lower = swing @ world[:, shoulder], swing @ world[:, elbow]
-        world[:, shoulder], world[:, elbow] = two_bone_reach(
-            swung, upper, lower, at[:, 2] + np.maximum(hand_up, elbow_up / 2), -upper @ Z
-        )
+
+    def sunk(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        posed = figure.pose(to_axis_angle(unchain_rotations(world)), pelvis)
+        lowest = over_ground(figure.surface(posed, np.isin(figure.owners, joints)), ground).min(axis=1)
+        return posed.joints[:, arm], _envelope((-lowest).clip(0))
+
+    at, depth = sunk(np.flatnonzero(DESCENDANTS[wrist]))
+    upper, target = world[:, shoulder], at[:, 2] + depth[:, None] * Z
+    world[:, shoulder], world[:, elbow] = two_bone_reach(at, upper, world[:, elbow], target, -upper @ Z)
+    for _ in range(2):  # the flesh around the elbow turns with it, so one swing falls a little short
+        at, depth = sunk(np.array([shoulder, elbow]))
+        bone = at[:, 1] - at[:, 0]
+        length = np.linalg.norm(bone, axis=1)
+        rise = np.minimum(bone[:, 2] + depth, length)
+        raised = unit(bone * [1, 1, 0]) * np.sqrt(length**2 - rise**2)[:, None] + rise[:, None] * Z
+        world[:, shoulder] = shortest_arc(bone, raised) @ world[:, shoulder]
 
 
 def _eased(values: np.ndarray, known: Bool[np.ndarray, "frames"], seconds: float = 0.3) -> np.ndarray:
@@ -140,7 +146,7 @@ def _against_sliding(
     """The shift that keeps the planted point of a foot in one place through each stance."""
     on_ball = planted[1:, 1] & planted[:-1, 1] | ~(planted[1:, 0] & planted[:-1, 0])
     slid = np.cumsum(np.r_[[[0, 0]], np.where(on_ball[:, None], np.diff(ball, axis=0), np.diff(heel, axis=0))], axis=0)
-    down, shift = planted.any(axis=1), np.zeros_like(slid)
+    down, shift = planted.max(axis=1), np.zeros_like(slid)
     for run in support.runs(down):
         shift[run] = slid[run].mean(axis=0) - slid[run]
     return _eased(shift, down)

@@ -24,7 +24,7 @@ class _Tree:
         self.parents = capture.parents
         self.names = [name.lower().rpartition(":")[2] for name in capture.names]
         self.positions = capture.positions[:: max(len(capture.positions) // 16, 1)]
-        self.children = [list(np.flatnonzero(self.parents == joint)) for joint in range(len(self.names))]
+        self.children = [np.flatnonzero(self.parents == joint).tolist() for joint in range(len(self.names))]
         self.reach = np.zeros(len(self.names))
         """The length of the longest chain through each joint, from its parent down."""
         for joint in range(len(self.names) - 1, 0, -1):

@@ -40,9 +40,10 @@ def choose_region(floor: Floor, rays: RayCaster, people: int, random: np.random.
     largest = USUAL_SIDE * max(np.sqrt(people / USUAL_CROWD), 1)
     side = min(random.uniform(0.85, 1.15) * (3 + 2 * np.sqrt(people)), largest)
     odds = clearance(floor.free).clip(0, 1.5).ravel() ** 2
-    regions = [_region(floor, rays, cell, side) for cell in random.choice(odds.size, CANDIDATES, p=odds / odds.sum())]
-    rooms = np.array([region.floor.area + CELL for region in regions]) ** 3
-    return regions[random.choice(CANDIDATES, p=rooms / rooms.sum())]
+    count = max(people, CANDIDATES)
+    regions = [_region(floor, rays, cell, side) for cell in random.choice(odds.size, count, p=odds / odds.sum())]
+    rooms = np.array([region.floor.area + CELL for region in regions]) ** (0.6 * count)
+    return regions[random.choice(count, p=rooms / rooms.sum())]
 
 
 def _region(floor: Floor, rays: RayCaster, cell: int, side: float) -> Region:

@@ -12,10 +12,10 @@ from hspace_gen.placement.volumes import Volume
 with warnings.catch_warnings(action="ignore"):  # it warns that plotting needs matplotlib
     import cma
 
-POPULATION, GENERATIONS, RESTARTS = 24, 14, 3
+POPULATION, GENERATIONS, RESTARTS = 24, 10, 2
 FIRST_SPREAD = 0.7
 """Metres and radians."""
-SCOUTS = 48
+SCOUTS = 96
 """Random placements; the search starts from the best of them."""
 
 Loss = Callable[[Float[np.ndarray, "n 3"]], Float[np.ndarray, "n"]]
@@ -27,15 +27,28 @@ def collision_loss(region: Region, volume: Volume, others: Sequence[Volume]) -> 
     The paper counts collisions. Depths are zero in the same places, and show the search a way out.
     """
     field = region.clearance(volume.top)
-    centres = np.concatenate([volume.centres[:, :0], *(other.centres for other in others)], axis=1).astype(np.complex64)
-    radii = np.concatenate([volume.radii[:, :0], *(other.radii for other in others)], axis=1)
-    touching = (volume.radii[..., None] + radii[:, None]).astype(np.float32)
+    shape = (len(volume.radii), len(others), volume.radii.shape[1])
+    centres, radii = (
+        np.array([getattr(other, name) for other in others]).reshape(shape[1], shape[0], shape[2]).swapaxes(0, 1)
+        for name in ("centres", "radii")
+    )
+    # One disc around each person's discs tells which few pairs are worth a closer look.
+    middles = centres.mean(axis=-1)
+    reaches = (np.abs(centres - middles[..., None]) + radii).max(axis=-1)
+    reaches += (np.abs(volume.centres - volume.centres.mean(axis=1, keepdims=True)) + volume.radii).max(
+        axis=1, keepdims=True
+    )
 
     def loss(placements: np.ndarray) -> np.ndarray:
         at = volume.centres_at(placements)
         into_scene = (volume.radii - region.floor.sample(field, np.stack([at.real, at.imag], axis=-1))).clip(0)
-        into_people = (touching - np.abs(at.astype(np.complex64)[..., None] - centres[:, None])).clip(0)
-        return into_scene.sum(axis=(1, 2)) + into_people.sum(axis=(1, 2, 3))
+        which, when, who = np.nonzero(np.abs(at.mean(axis=-1, keepdims=True) - middles) < reaches)
+        gaps = (
+            np.abs(at[which, when, :, None] - centres[when, who, None])
+            - volume.radii[when, :, None]
+            - radii[when, who, None]
+        )
+        return into_scene.sum(axis=(1, 2)) + np.bincount(which, (-gaps).clip(0).sum(axis=(1, 2)), len(at))
 
     return loss
 

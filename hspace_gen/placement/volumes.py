@@ -10,7 +10,10 @@ from hspace_gen.records.motion import CLIP_FPS
 
 SLICE_FRAMES = CLIP_FPS // 10
 MARGIN = 0.025
-"""Metres. Covers what lies between the points that stand in for a person, and what planting feet on real ground moves."""
+"""Metres.
+
+Covers what lies between the points that stand in for a person, and what planting feet on real ground moves.
+"""
 
 
 @dataclass(frozen=True)

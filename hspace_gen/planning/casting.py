@@ -15,7 +15,9 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 
 def weights(job: Job, manifests: Sequence[Manifest]) -> list[float]:
-    """Each asset's weight: that of the last pattern under `use` that matches its id or a tag, and 0 if it is excluded."""
+    """Each asset's weight: that of the last pattern under `use` that matches its id or a tag, and 0 if it is
+    excluded.
+    """
     for kind, key in JOB_KEYS.items():
         own = [manifest for manifest in manifests if manifest.kind == kind]
         if not own and kind == "sky":

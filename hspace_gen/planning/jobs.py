@@ -15,7 +15,10 @@ _SIZES = {"sequences", "frames"}
 
 
 def load_job(name: str | Path, changes: Sequence[str] = ()) -> Job:
-    """A file or a packaged job, with `--set` changes. Paths in the file are relative to it, and those in changes to here."""
+    """A file or a packaged job, with `--set` changes.
+
+    Paths in the file are relative to it, and those in changes to here.
+    """
     path = Path(name) if Path(name).is_file() else PACKAGED_JOBS / f"{name}.yaml"
     if not path.is_file():
         packaged = ", ".join(sorted(job.stem for job in PACKAGED_JOBS.glob("*.yaml")))

@@ -34,10 +34,14 @@ from hspace_gen.records.survey import Floor, Sky, Survey
 
 ATTEMPTS = 8
 """Draws of a scene and a region, each of which tries `MOTION_DRAWS` motions for each person."""
-MOTION_DRAWS = 6
+MOTION_DRAWS, MOTION_LOOKS = 6, 20
+STAYING, TRAVELLING = 0.4, 1.9
+"""Legs: a motion that fits anywhere, and one that goes somewhere."""
+LANE = 1.35
+"""Metres. A person's share of the region, as a lane this wide, is how far they may travel."""
 AREA_PER_PERSON = 1.0
 """Square metres. A floor with less is not tried."""
-SHRINKING_TRAVEL = 0.55
+SHRINKING_TRAVEL = 0.7
 """After a motion found no room, the next may travel this share as far."""
 
 
@@ -69,7 +73,9 @@ class Placed:
     plan: PersonPlan
     volume: Volume
     joints: np.ndarray
-    """(moments, body joints, 3) over level ground at z = 0, at the start of each of the volume's slices and at the end."""
+    """(moments, body joints, 3) over level ground at z = 0, at the start of each of the volume's slices and at
+    the end.
+    """
 
 
 def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
@@ -114,13 +120,14 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
             cameras=tuple(cameras),
             light=draw_light(location, survey.lamps, (sky, draw.store.load(Sky, sky)) if sky else None, lighting),
         )
+    scenes = ", ".join(scene.id for scene in draw.scenes[:5])
     if unfilmed:
         raise HspaceError(
             f"{count} people fit, but no camera found a clear view of them in {unfilmed} tries.",
             "Lower people.count, widen the ranges under `cameras`, or use roomier scenes.",
         )
     raise HspaceError(
-        f"{count} people moving for {job.seconds:g} s do not fit into {', '.join(scene.id for scene in draw.scenes[:5])}: at most {most} did.",
+        f"{count} people moving for {job.seconds:g} s do not fit into {scenes}: at most {most} did.",
         f"Set people.count to {max(most - 1, 1)} or less, use motions that travel less, or use roomier scenes.",
     )
 
@@ -158,7 +165,8 @@ def _place_all(
     """One after another, up to the first person who finds no room. `daring` scales how far they may travel."""
     placed: list[Placed] = []
     spots = region.floor.centres[region.floor.free]
-    longest = daring * (np.linalg.norm(np.ptp(spots, axis=0)) - 2) if len(spots) else 0
+    across = np.linalg.norm(np.ptp(spots, axis=0)) - 2 if len(spots) else 0
+    longest = daring * min(across, region.floor.area / len(cast) / LANE)
     for asset, shape in cast:
         person = draw.store.load(RiggedPerson, asset.ref)
         betas = (
@@ -166,7 +174,9 @@ def _place_all(
         )
         figure, travel_limit = dressed_figure(body, person, betas), longest
         for _ in range(MOTION_DRAWS):
-            motion, clip, start, travel = _draw_motion(draw, travel_limit / figure.leg_length, random)
+            motion, clip, start, travel = _draw_motion(
+                draw, travel_limit / figure.leg_length, travel_limit < longest, random
+            )
             seed = int(random.integers(2**31))
             animation = animate(figure, clip, start, draw.job.seconds, seed)
             posed = figure.pose(animation.pose, animation.pelvis)
@@ -199,19 +209,26 @@ def _place_all(
     return placed
 
 
-def _draw_motion(draw: Draw, limit: float, random: np.random.Generator) -> tuple[Pinned, Clip, float, float]:
-    """A motion, where to start it and about how far it travels: at most `limit` legs, or else the least of a few draws."""
-    options = []
-    for _ in range(20):
+def _draw_motion(
+    draw: Draw, limit: float, wants_travel: bool, random: np.random.Generator
+) -> tuple[Pinned, Clip, float, float]:
+    """A motion that travels at most `limit` legs, where to start it, and about how far it goes.
+
+    One that goes too far is replaced by one that still travels, or small rooms would leave everybody standing.
+    """
+    options: list[tuple[Pinned, Clip, float, float]] = []
+    for _ in range(MOTION_LOOKS):
         motion = _pick(draw.motions, random)
         clip = draw.store.load(Clip, motion.ref)
         first = int(random.integers(max(round((clip.seconds - draw.job.seconds) * CLIP_FPS), 0) + 1))
         path = clip.hips[first : first + round(draw.job.seconds * CLIP_FPS) + 1]
         travel = float(np.linalg.norm(np.ptp(path, axis=0))) * max(draw.job.seconds / clip.seconds, 1)
         options.append((motion, clip, first / CLIP_FPS, travel))
-        if travel <= max(limit, 0.4):
-            break
-    return min(options, key=lambda option: option[3])
+        wants_travel = wants_travel or travel > limit
+        if travel <= max(limit, STAYING) and (travel > TRAVELLING or not wants_travel or limit < 1.3 * TRAVELLING):
+            return options[-1]
+    fitting = [option for option in options if option[3] <= limit]
+    return max(fitting, key=lambda option: option[3]) if fitting else min(options, key=lambda option: option[3])
 
 
 def _location(floor: Floor, rays: RayCaster, region: Region, placed: list[Placed], seconds: float) -> Location:

@@ -64,6 +64,7 @@ def _performer(
             skin=person.skin,
             face_parts=person.face_parts,
             bare=person.bare,
+            two_sided=person.two_sided,
             places=places,
             betas=betas,
             pose=pose,
@@ -73,7 +74,7 @@ def _performer(
             else None,
             motion_times=animation.clip_times,
             ground_heights=floor.height_at(animation.pelvis[:, :2]),
-            foot_contacts=animation.planted.any(axis=2),
+            foot_contacts=animation.planted.max(axis=2),
         )
 
     return perform

@@ -12,7 +12,10 @@ FRAME_LIMIT = 30 * 60 * CLIP_FPS
 
 @dataclass(frozen=True)
 class Capture:
-    """Motion on a file's own skeleton, in its own units and axes. Parents come before children; tips count as joints."""
+    """Motion on a file's own skeleton, in its own units and axes.
+
+    Parents come before children; tips count as joints.
+    """
 
     names: tuple[str, ...]
     parents: Int[np.ndarray, "joints"]
@@ -26,7 +29,10 @@ class Capture:
 
 @dataclass(frozen=True)
 class Clip:
-    """Motion on the body's skeleton at `CLIP_FPS`, +Z up. Lengths are in legs (thigh plus shin), so it suits any body."""
+    """Motion on the body's skeleton at `CLIP_FPS`, +Z up.
+
+    Lengths are in legs (thigh plus shin), so it suits any body.
+    """
 
     pose: Float[np.ndarray, "frames joints 3"]
     """22 joints, or 52 where the capture moves its fingers."""

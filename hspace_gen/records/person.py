@@ -74,5 +74,7 @@ class RiggedPerson:
     face_parts: UInt8[np.ndarray, "faces"]
     bare: Bool[np.ndarray, "faces"]
     """Where the surface is skin."""
+    two_sided: Bool[np.ndarray, "faces"]
+    """Where the back of the surface can come into view. Renderers skip the other backs."""
     hull: Int[np.ndarray, "extremes"]
     """The outermost vertices of each bone, which stand in for the mesh against floors and obstacles."""

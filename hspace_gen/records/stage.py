@@ -22,6 +22,7 @@ class Actor:
     skin: Skin
     face_parts: UInt8[np.ndarray, "faces"]
     bare: Bool[np.ndarray, "faces"]
+    two_sided: Bool[np.ndarray, "faces"]
     places: Float[np.ndarray, "vertices 3"]
     """Where each vertex lies on the mean body in the bind pose."""
     betas: Float[np.ndarray, "betas"]

@@ -95,7 +95,10 @@ def make_mesh(name: str, arrays: Any, materials: list[dict[str, Any]]) -> Any:
 
 
 def add_lights(settings: dict[str, Any], folder: Path) -> None:
-    """The plan's lights are irradiance over pi. A sun's strength is irradiance, and a lamp's power 4 pi times its intensity."""
+    """The plan's lights are irradiance over pi.
+
+    A sun's strength is irradiance, and a lamp's power 4 pi times its intensity.
+    """
     light, scene = settings["light"], bpy.context.scene
     scene.world = bpy.data.worlds.new("sky")
     sky = scene.world.node_tree.nodes.new("ShaderNodeTexEnvironment")

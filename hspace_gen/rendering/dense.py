@@ -22,7 +22,10 @@ class DenseLabels:
     def draw(
         self, scene: ResidentMesh, people: dict[int, ResidentMesh], cameras: Sequence[Camera], inputs: Inputs
     ) -> dict[str, np.ndarray]:
-        """Fields of `Images`. `people` is by instance, and `cameras` are this frame's, the next's and the previous one's."""
+        """Fields of `Images`.
+
+        `people` is by instance, and `cameras` are this frame's, the next's and the previous one's.
+        """
         others = [affine(camera.K, np.zeros(3)) @ camera.T_camera_world for camera in cameras[1:]]
         inputs = {
             **inputs,

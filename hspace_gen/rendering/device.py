@@ -1,9 +1,12 @@
-"""Opens a headless OpenGL context through EGL: on a GPU if there is one, and on Mesa's software rasteriser otherwise."""
+"""Opens a headless OpenGL context through EGL: on a GPU if there is one, and on Mesa's software rasteriser
+otherwise.
+"""
 
 import ctypes
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import moderngl
 
@@ -11,7 +14,8 @@ from hspace_gen.errors import HspaceError
 
 MESA_PACKAGES = "libegl1 libgl1 libgl1-mesa-dri"
 INSTALL_MESA = (
-    f"On Debian or Ubuntu: apt-get install {MESA_PACKAGES}. On Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. "
+    f"On Debian or Ubuntu: apt-get install {MESA_PACKAGES}. "
+    "On Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers. "
     "Elsewhere, install libEGL, libGL and Mesa's llvmpipe driver."
 )
 INSTALL_NVIDIA = "Install the driver's EGL library (libnvidia-gl); in a container, set NVIDIA_DRIVER_CAPABILITIES=all."
@@ -66,9 +70,8 @@ def open_context(needs_gpu: bool = False) -> moderngl.Context:
     failures = []
     for device in choose_devices(list_devices(), needs_gpu):
         try:
-            context = moderngl.create_context(
-                330, standalone=True, backend="egl", device_index=device.index, libgl="libGL.so.1", libegl="libEGL.so.1"
-            )  # type: ignore[arg-type]
+            settings: dict[str, Any] = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+            context = moderngl.create_context(330, standalone=True, **settings | {"device_index": device.index})
         except Exception as error:  # glcontext raises nothing more specific
             failures.append(f"device {device.index}: {error}")
         else:

@@ -14,7 +14,7 @@ from scipy import ndimage
 from hspace_gen.geometry import panorama
 from hspace_gen.geometry.mesh import GAMMA, Mesh, decode_texture
 from hspace_gen.geometry.rays import RayCaster
-from hspace_gen.geometry.rotations import dot, unit
+from hspace_gen.geometry.rotations import Z, dot, unit
 from hspace_gen.geometry.surface import area_vectors
 from hspace_gen.records.job import Image
 from hspace_gen.records.plan import LampPlan, LightPlan
@@ -23,6 +23,8 @@ from hspace_gen.records.stage import Stage
 COUNTS = np.array([22, 22, 9])
 SPACING, GROWTH = np.array([0.5, 0.5, 0.42]), np.array([5.5, 5.5, 3.0])
 """Metres between probes in the middle, and the number of probes over which that grows by a factor of e."""
+CENTRE_HEIGHT = 1.65
+"""Puts a layer of probes just above the floor."""
 RAYS, BOUNCES = 80, 4
 LIFT = 0.2
 """A surface takes its light from this many metres before it, so that probes behind a wall count little."""
@@ -49,7 +51,9 @@ def bake(stage: Stage, image: Image) -> LightField:
     people = np.concatenate(
         [actor.posed.joints[:: max(len(stage.times) // 8, 1), :22:3].reshape(-1, 3) for actor in stage.actors]
     )
-    centre = np.r_[stage.plan.region_centre, np.mean([actor.ground_heights[0] for actor in stage.actors]) + 1.43]
+    centre = np.r_[
+        stage.plan.region_centre, np.mean([actor.ground_heights[0] for actor in stage.actors]) + CENTRE_HEIGHT
+    ]
     probes = centre + SPACING * GROWTH * np.sinh(
         (np.indices(tuple(COUNTS)).reshape(3, -1).T - (COUNTS - 1) / 2) / GROWTH
     )
@@ -63,6 +67,7 @@ def bake(stage: Stage, image: Image) -> LightField:
     points = probes.astype(np.float32)[hit // RAYS] + towards * hits.distances[hit, None] + 0.005 * facing
     buried = np.bincount(hit[backs] // RAYS, minlength=len(probes)).reshape(tuple(COUNTS)) > 0.4 * RAYS
     buried &= buried.mean() < 0.85  # otherwise the scene's faces are inside out
+    buried |= ((probes[:, 2] < centre[2] - CENTRE_HEIGHT) & (rays.cast(probes, Z).distances < 1)).reshape(buried.shape)
 
     radiance = panorama.look_up(panorama.shrunk(stage.sky, 16), ways).reshape(-1, 3)
     direct, nearest = _key_light(light, rays, points, facing), _cells(centre, points + LIFT * facing)

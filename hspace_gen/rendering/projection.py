@@ -16,7 +16,7 @@ def T_clip_world(camera: Camera, near: float = NEAR, far: float = FAR) -> Float[
         np.array([[2 / camera.width, 0, 1 / camera.width - 1], [0, 2 / camera.height, 1 / camera.height - 1]])
         @ camera.K
     )
-    T_clip_camera[2:, 2:] = [[(far + near) / (far - near), -2 * far * near / (far - near)], [1, 0]]
+    T_clip_camera[2:, 2:] = ((far + near) / (far - near), -2 * far * near / (far - near)), (1, 0)
     return T_clip_camera @ camera.T_camera_world
 
 

@@ -55,6 +55,7 @@ class _Batch:
     material: int
     first: int
     count: int
+    one_sided: bool
 
 
 class ResidentMesh:
@@ -66,14 +67,15 @@ class ResidentMesh:
         mesh: Mesh,
         normals: np.ndarray,
         tags: np.ndarray,
-        chunks: Int[np.ndarray, "faces"] | int = 0,
+        chunks: Int[np.ndarray, "faces"],
     ) -> None:
+        """Faces of one chunk are drawn together. Chunk -1 is one-sided: its backs are never drawn."""
         self._context = context
         keys = mesh.face_materials + len(mesh.materials) * np.int64(chunks)
         order = np.argsort(keys, kind="stable")
         faces, starts = mesh.faces[order], np.unique(keys[order], return_index=True)[1]
         self._batches = [
-            _Batch(int(mesh.face_materials[order[a]]), 3 * int(a), 3 * int(b - a))
+            _Batch(int(mesh.face_materials[order[a]]), 3 * int(a), 3 * int(b - a), bool(chunks[order[a]] < 0))
             for a, b in itertools.pairwise([*starts, len(faces)])
         ]
         self._bounds = np.stack(
@@ -102,7 +104,9 @@ class ResidentMesh:
             if material is not bound:
                 bind(shader, {**material, **inputs})
                 bound = material
+            (self._context.enable if batch.one_sided else self._context.disable)(moderngl.CULL_FACE)
             self._arrays[shader].render(vertices=batch.count, first=batch.first)
+        self._context.disable(moderngl.CULL_FACE)
 
     def _in_view(self, T_clip_world: np.ndarray) -> np.ndarray:
         """The batches whose boxes reach into the view, the nearest first, so that the depth test spares shading."""
@@ -131,7 +135,7 @@ class ResidentActor:
         """`dense` makes room for what the optional labels need."""
         mesh, self._source, tags = _with_tags_on_last_corners(actor.mesh, actor.face_parts + 16 * actor.bare)
         normals = seamless_normals(actor.mesh.vertices, actor.mesh.faces)[self._source]
-        self.mesh = ResidentMesh(context, mesh, normals, tags)
+        self.mesh = ResidentMesh(context, mesh, normals, tags, actor.two_sided - 1)
         self._rest = context.buffer(mesh.vertices.astype(np.float32))
         layout = [
             (self._rest, "3f", "rest_position"),

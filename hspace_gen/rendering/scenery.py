@@ -10,7 +10,7 @@ from hspace_gen.rendering.programs import BYTES, DEPTHS, Inputs, Target, draw_bo
 from hspace_gen.rendering.projection import camera_inputs
 from hspace_gen.rendering.resident import ResidentMesh
 
-JITTERS = ((0.15, 0.42), (-0.15, -0.42), (0.42, -0.15), (-0.42, 0.15))
+JITTERS = ((0.12, 0.43), (0.41, -0.27), (-0.19, -0.38), (-0.34, 0.22))
 """Pixels. A still camera's picture is the mean of these views and the true one, which alone gives labels."""
 SHADOW_BLURS = 0.014 * np.array(
     [[1, 0.6, 0.8], [-1.2, 1.6, 0.5], [0.4, -0.8, 1.7], [1.7, 0.3, -1.1], [-0.5, 1.2, -0.9]]

@@ -30,6 +30,7 @@ from hspace_gen.rendering.projection import FAR, NEAR
 BLENDER = "bpy==5.0.1"
 BLENDER_PYTHON = "python3.11"
 """`bpy` is under the GPL, and needs this Python and an older numpy, so it is never imported here."""
+_BLENDER_LIBRARIES = "libxi6 libxfixes3 libxrender1 libxkbcommon0 libsm6"
 _WORKER = Path(__file__).with_name("cycles_worker.py")
 _MAPS = ("texture", "normal_map", "roughness_map", "emission_map")
 
@@ -54,9 +55,9 @@ def install_cycles() -> Path:
         [environment() / "bin/pip", "install", "--quiet", BLENDER],
         [environment() / "bin/python", "-c", "import bpy"],
     ):
-        result = subprocess.run(command, capture_output=True, text=True, check=False)  # type: ignore[call-overload]
+        result = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
         if result.returncode:
-            remedy = "On Debian or Ubuntu, Blender also needs: apt-get install libxi6 libxfixes3 libxrender1 libxkbcommon0 libsm6"
+            remedy = f"On Debian or Ubuntu, Blender also needs: apt-get install {_BLENDER_LIBRARIES}"
             raise HspaceError(
                 f"Blender could not be installed: {(result.stderr.strip().splitlines() or ['no message'])[-1]}", remedy
             )
@@ -90,12 +91,12 @@ def tracer(stage: Stage, image: Image, has_gpu: bool = False) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as name, (Path(name) / "log").open("w+") as log:
         folder = Path(name)
         _write_scene(folder, stage, image, has_gpu)
-        command = [environment() / "bin/python", "-I", _WORKER, folder]
+        command = [str(environment() / "bin/python"), "-I", str(_WORKER), name]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as worker:
 
             def trace(frame: int, number: int) -> tuple[np.ndarray, np.ndarray]:
                 cameras = [instant.cameras[number][frame] for instant in instants]
-                surfaces = {
+                surfaces: dict[str, Any] = {
                     f"person{person}": [instant.actors[person].surface(frame) for instant in instants]
                     for person in range(len(stage.actors))
                 }
@@ -104,7 +105,7 @@ def tracer(stage: Stage, image: Image, has_gpu: bool = False) -> Iterator[Any]:
                     K=[camera.K for camera in cameras],
                     T_camera_world=[camera.T_camera_world for camera in cameras],
                     **surfaces,
-                )  # type: ignore[arg-type]
+                )
                 _exchange(worker, log)
                 layers = decode_exr((folder / "frame.exr").read_bytes())
                 colour, index = (

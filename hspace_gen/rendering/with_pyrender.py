@@ -1,11 +1,12 @@
 """The `pyrender` renderer: colour and the default labels through pyrender's public API alone.
 
 It shares no drawing code with `raster`, which makes it the tests' oracle and the baseline for speed. Its label pass
-ignores alpha, so it draws cut-outs such as leaves whole, in the picture too.
+ignores alpha and skips the backs of faces, so the picture does too: leaves are whole, and people get explicit backs.
 """
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -23,8 +24,8 @@ from hspace_gen.rendering.projection import FAR, NEAR, outline
 from hspace_gen.rendering.raster import View
 
 os.environ.setdefault("PYOPENGL_PLATFORM", "egl")
-import pyrender  # noqa: E402
-from pyrender import RenderFlags  # noqa: E402
+import pyrender
+from pyrender import RenderFlags
 
 _T_OPENCV_OPENGL = np.diag([1.0, -1, -1, 1])
 
@@ -86,10 +87,8 @@ def _images(
     camera: Camera,
     surfaces: list[np.ndarray],
 ) -> Images:
-    rgb, _ = offscreen.render(
-        scene, RenderFlags.SHADOWS_DIRECTIONAL | RenderFlags.SHADOWS_SPOT | RenderFlags.SKIP_CULL_FACES
-    )
-    labelling = RenderFlags.SEG | RenderFlags.SKIP_CULL_FACES
+    rgb, _ = offscreen.render(scene, RenderFlags.SHADOWS_DIRECTIONAL | RenderFlags.SHADOWS_SPOT)
+    labelling = RenderFlags.SEG
     labels, depth = offscreen.render(scene, labelling, nodes | {static: (0, 0, 0)})
     extents, boxes = zip(*(outline(camera, surface) for surface in surfaces), strict=True)
     alone = np.zeros(len(surfaces), int)
@@ -142,7 +141,6 @@ def _material(material: Material) -> Any:
         roughnessFactor=material.roughness,
         emissiveFactor=np.clip(material.emission, 0, 1),
         emissiveTexture=texture(material.emission_map),
-        doubleSided=True,
     )
 
 
@@ -176,8 +174,13 @@ class _Person:
     def __init__(self, actor: Actor, material: Any) -> None:
         self._actor, self._weights = actor, actor.skin.matrix(actor.pose.shape[1])
         self._normals = seamless_normals(actor.mesh.vertices, actor.mesh.faces)
+        twice = np.r_[np.arange(len(actor.face_parts)), np.flatnonzero(actor.two_sided)]
+        backs = actor.mesh.faces[actor.two_sided, ::-1]
+        mesh = replace(
+            actor.mesh, faces=np.r_[actor.mesh.faces, backs], face_materials=actor.mesh.face_materials[twice]
+        )
         self._parts = {
-            int(part): _pieces(actor.mesh, actor.face_parts == part, material) for part in np.unique(actor.face_parts)
+            int(part): _pieces(mesh, actor.face_parts[twice] == part, material) for part in np.unique(actor.face_parts)
         }
 
     def meshes(self, number: int) -> tuple[np.ndarray, dict[int, Any]]:

@@ -78,7 +78,7 @@ def find_candidates(scene: Mesh, rays: RayCaster, bounds: Float[np.ndarray, "2 3
     standing = headroom > HEADROOM
     drop = np.where(np.diff(spots.columns, prepend=-1) == 0, np.diff(spots.heights, prepend=0), np.inf)
     raised = (drop > 3 * STEP) & (drop < HEADROOM) & (np.roll(headroom, 1) > 2 * STEP)
-    below = np.cumsum(standing) - standing
+    below = np.r_[0, np.cumsum(standing)[:-1]]
     roof = np.isinf(headroom) & (below > below[np.searchsorted(spots.columns, spots.columns)])
 
     walkable = np.flatnonzero(standing)

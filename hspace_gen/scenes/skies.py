@@ -11,7 +11,10 @@ from hspace_gen.records.survey import Sky
 KEPT_HEIGHT, GENERATED_HEIGHT = 512, 128
 SUN_RADIUS = np.radians(5)
 SUN_THRESHOLD = 12.0
-"""Near the brightest point, what exceeds this many times the sky's mean is sun. It becomes a light that casts shadows."""
+"""Near the brightest point, what exceeds this many times the sky's mean is sun.
+
+It becomes a light that casts shadows.
+"""
 BYSTANDER_DEGREES, BYSTANDER_BLUR = (6, 14), np.radians(5)
 """Photographs catch passers-by, who would have no labels. Up to this elevation a sky is blurred beyond showing them."""
 BRIGHTEST = 100.0
@@ -29,7 +32,9 @@ def split_sun(image: Float[np.ndarray, "height width 3"]) -> Sky:
     near = (ways @ brightest > np.cos(SUN_RADIUS))[..., None]
     excess = near * (radiance - SUN_THRESHOLD * upper_mean(radiance * ~near)).clip(0)
     rest = radiance - excess
-    blurred = ndimage.gaussian_filter(rest, (BYSTANDER_BLUR * KEPT_HEIGHT / np.pi,) * 2 + (0,), mode=("nearest", "wrap", "nearest"))
+    blurred = ndimage.gaussian_filter(
+        rest, (BYSTANDER_BLUR * KEPT_HEIGHT / np.pi,) * 2 + (0,), mode=("nearest", "wrap", "nearest")
+    )
     rest += np.interp(np.degrees(np.arcsin(ways[..., 2:])), BYSTANDER_DEGREES, (1, 0)) * (blurred - rest)
     scale = 1 / max(upper_mean(rest), 1e-4 * upper_mean(radiance))
     return Sky(
@@ -56,7 +61,7 @@ def generated_sky(towards_sun: Float[np.ndarray, "3"], seed: int) -> Float[np.nd
         ndimage.map_coordinates(random.normal(size=(64, 64)), overhead * octave, mode="grid-wrap") / octave
         for octave in (1.5, 3, 6, 12)
     )
-    clouds = (1.6 * noise + random.uniform(-1.5, 1)).clip(0, 1)[..., None] * (5 * up).clip(0, 1)
+    clouds = np.clip(1.6 * noise + random.uniform(-1.5, 1), 0, 1)[..., None] * (5 * up).clip(0, 1)
     return np.where(
         up > 0, sky + clouds * (1.5 * np.sqrt(sun) - sky), GROUND + (HAZE - GROUND) * np.exp(12 * up.clip(max=0))
     )

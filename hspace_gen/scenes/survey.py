@@ -41,7 +41,8 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
     floors = sorted((floor for floor in floors if floor.area >= SMALLEST_AREA), key=lambda floor: -floor.area)
     if not floors:
         raise InputError(
-            f"has no floor of {SMALLEST_AREA:.0f} m² with {HEADROOM:.0f} m of headroom, with {up} up and {scale:.4g} m to the unit.",
+            f"has no floor of {SMALLEST_AREA:.0f} m² with {HEADROOM:.0f} m of headroom, "
+            f"with {up} up and {scale:.4g} m to the unit.",
             "If those are wrong, give --up and --units; check any `floors` and `regions` in the overrides.",
         )
     lamps = np.array([[*lamp.position, *(lamp.strength * np.array(lamp.colour))] for lamp in overrides.lamps]).reshape(

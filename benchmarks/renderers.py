@@ -1,0 +1,82 @@
+"""`raster` against pyrender, on EGL and on OSMesa, and against the bare id pass. Whole pipeline, the same plans."""
+
+import ctypes.util
+import multiprocessing
+import os
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+import moderngl
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import print_table, real_catalogue, timed, with_scene
+from benchmarks.pipeline import CAMERAS, SCENES, five_people, measure
+from hspace_gen.body.model import load_body
+from hspace_gen.catalogue.store import Store
+from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.staging import set_stage
+from hspace_gen.records.asset import Pinned
+from hspace_gen.records.job import Job
+from hspace_gen.rendering.device import open_context
+from hspace_gen.rendering.programs import BYTES, Target
+from hspace_gen.rendering.projection import camera_inputs
+from hspace_gen.rendering.resident import ResidentActor, resident_scene
+
+RASTER_FRAMES, PYRENDER_FRAMES = 40, {"4 fixed": 12, "1 moving": 8}
+"""pyrender draws 40 frames in all on each platform."""
+
+
+def main() -> None:
+    header = ("Scene", "Cameras", "raster", "pyrender, EGL", "Ratio", "pyrender, OSMesa", "Ratio", "Bare id pass")
+    print_table("CPU s a 1280x720 frame", header, _rows(*real_catalogue()))
+
+
+def _rows(assets: list[Pinned], store: Store) -> Iterator[list[Any]]:
+    for scene in SCENES:
+        for name, cameras in CAMERAS.items():
+            own, job, baseline = (
+                with_scene(assets, scene),
+                five_people(cameras),
+                five_people(cameras, image={"renderer": "pyrender"}),
+            )
+            ours = measure(job, own, store, RASTER_FRAMES).total
+            egl = measure(baseline, own, store, PYRENDER_FRAMES[name]).total
+            osmesa = float("nan")
+            if ctypes.util.find_library("OSMesa"):
+                with ProcessPoolExecutor(
+                    1, multiprocessing.get_context("spawn")
+                ) as fresh:  # PyOpenGL takes one platform for good
+                    osmesa = fresh.submit(_on_osmesa, baseline, own, store, PYRENDER_FRAMES[name]).result()
+            yield [scene, name, ours, egl, egl / ours, osmesa, osmesa / ours, _bare_pass(job, own, store)]
+
+
+def _on_osmesa(job: Job, assets: list[Pinned], store: Store, frames: int) -> float:
+    os.environ["PYOPENGL_PLATFORM"] = "osmesa"
+    with threadpool_limits(1, "blas"):
+        return measure(job, assets, store, frames).total
+
+
+def _bare_pass(job: Job, assets: list[Pinned], store: Store) -> float:
+    """Skinning, and every triangle rasterised with no shading, read back: the least that any renderer could do."""
+    stage = set_stage(load_body(), plan_sequence(load_body(), Draw.of(job, 0, assets, store)), job, store)
+    context, frames = open_context(), range(5)
+    with context:
+        scene, people = (
+            resident_scene(context, stage.scene),
+            [ResidentActor(context, actor, dense=False) for actor in stage.actors],
+        )
+        target = Target.of(context, (job.image.width, job.image.height), BYTES, depth=True)
+        context.enable_only(moderngl.DEPTH_TEST)
+
+        def draw(frame: int) -> None:
+            for resident, actor in zip(people, stage.actors, strict=True):
+                resident.skin(actor, frame)
+            for cameras in stage.cameras:
+                target.clear()
+                for mesh in (scene, *(person.mesh for person in people)):
+                    mesh.draw("shadow", camera_inputs(cameras[frame]), still=mesh is scene)
+                target.read()
+
+        draw(0)
+        return sum(timed(draw, frame)[1] for frame in frames) / len(frames) / len(stage.cameras)
