@@ -3,7 +3,7 @@ BIN := .venv/bin
 MESA := libegl1 libgl1 libgl1-mesa-dri
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test test-slow bench bench-accuracy setup mesa lint
+.PHONY: demo test test-slow bench setup mesa lint
 
 demo: .venv/installed mesa
 	$(BIN)/hspace-gen generate demo --out out/demo
@@ -21,11 +21,9 @@ test-slow: setup .venv/installed-bake
 	$(BIN)/hspace-gen install-cycles
 	$(BIN)/pytest -m slow
 
-bench: setup
-	$(BIN)/python -m benchmarks
-
-bench-accuracy: setup .venv/installed-bake
-	$(BIN)/python -m benchmarks accuracy
+# `make bench ONLY="placement cycles"` runs those instead of the usual set.
+bench: setup $(if $(findstring accuracy,$(ONLY)),.venv/installed-bake)
+	$(BIN)/python -m benchmarks $(ONLY)
 
 # Everything that needs the network, so that the tests can run without one.
 setup: .venv/installed-dev mesa

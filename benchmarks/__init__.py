@@ -1,1 +1,1 @@
-"""Measures the figures in docs/benchmarks.md. `make bench` runs them all."""
+"""Measures the figures in docs/benchmarks.md."""

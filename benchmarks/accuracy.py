@@ -1,4 +1,4 @@
-"""The fit against bodies that are known, and the paper's table 2. Needs Anny, so `make bench-accuracy` runs it."""
+"""The fit against bodies that are known, and the paper's table 2. Needs Anny."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -34,7 +34,7 @@ from hspace_gen.rendering.renderers import render
 
 CASES = (("sponza", 5, 100), ("small_house", 5, 100), ("fireplace_room", 3, 100), ("sponza", 20, 5))
 """Scene, people and seeds."""
-CHECKED, PAPER_SEEDS, FILMED = 34, 10, 3
+CHECKED, PAPER_SEEDS, FILMED = 34, 10, 2
 """How many of each scene's plans get the mesh-level check, the paper's loss, and cameras of every kind."""
 PAPER_GENERATIONS = 200
 TRAVELLING = 1.5

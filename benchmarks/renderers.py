@@ -66,7 +66,8 @@ def _bare_pass(job: Job, assets: list[Pinned], store: Store) -> float:
             resident_scene(context, stage.scene),
             [ResidentActor(context, actor, dense=False) for actor in stage.actors],
         )
-        target = Target.of(context, (job.image.width, job.image.height), BYTES, depth=True)
+        size = job.image.width, job.image.height
+        target = Target.of(context, size, BYTES, depth=context.depth_renderbuffer(size))
         context.enable_only(moderngl.DEPTH_TEST)
 
         def draw(frame: int) -> None:

@@ -67,7 +67,7 @@ def test_depth_is_z_and_takes_only_true_values_at_an_edge_that_the_picture_smoot
     )
     assert np.unique(frame["depth"]).tolist() == [2000, 4000]
     dark, light = (np.median(frame["rgb"][frame["depth"] == depth]) for depth in (2000, 4000))
-    assert np.count_nonzero(np.abs(frame["rgb"][..., 1] - (dark + light) / 2) < (light - dark) / 4) > 60
+    assert np.count_nonzero(np.abs(frame["rgb"][..., 1] - (dark + light) / 2) < 0.4 * (light - dark)) > 150
 
 
 def test_nothing_within_range_is_depth_zero():

@@ -17,7 +17,9 @@ DENSE_LABELS = {"normals", "surface", "flow"}
 class DenseLabels:
     def __init__(self, context: moderngl.Context, size: tuple[int, int], labels: Sequence[Label]) -> None:
         self._context, self._labels = context, labels
-        self._target = Target.of(context, size, *[FLOATS] * (4 if "flow" in labels else 2), depth=True)
+        self._target = Target.of(
+            context, size, *[FLOATS] * (4 if "flow" in labels else 2), depth=context.depth_renderbuffer(size)
+        )
 
     def draw(
         self, scene: ResidentMesh, people: dict[int, ResidentMesh], cameras: Sequence[Camera], inputs: Inputs

@@ -20,6 +20,8 @@ INSTALL_MESA = (
 )
 INSTALL_NVIDIA = "Install the driver's EGL library (libnvidia-gl); in a container, set NVIDIA_DRIVER_CAPABILITIES=all."
 _EGL_EXTENSIONS, _EGL_CUDA_DEVICE_NV = 0x3055, 0x323A
+_LIBRARIES = {"libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
+"""By their run-time names; the unversioned ones come only with development packages."""
 _MOST_DEVICES = 64
 
 
@@ -70,8 +72,8 @@ def open_context(needs_gpu: bool = False) -> moderngl.Context:
     failures = []
     for device in choose_devices(list_devices(), needs_gpu):
         try:
-            settings: dict[str, Any] = {"backend": "egl", "libgl": "libGL.so.1", "libegl": "libEGL.so.1"}
-            context = moderngl.create_context(330, standalone=True, **settings | {"device_index": device.index})
+            settings: dict[str, Any] = {"backend": "egl", "device_index": device.index, **_LIBRARIES}
+            context = moderngl.create_context(330, standalone=True, **settings)
         except Exception as error:  # glcontext raises nothing more specific
             failures.append(f"device {device.index}: {error}")
         else:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 from jaxtyping import Float
+from scipy.spatial import ConvexHull
 
 from hspace_gen.body.skeleton import BODY_JOINTS
 from hspace_gen.geometry.camera import Camera
@@ -13,7 +14,7 @@ from hspace_gen.geometry.rotations import X, Y, Z, affine, frame, unit
 from hspace_gen.records.stage import Stage
 from hspace_gen.rendering import lightfield
 from hspace_gen.rendering.lightfield import LightField
-from hspace_gen.rendering.programs import Inputs
+from hspace_gen.rendering.programs import Inputs, bind, program
 from hspace_gen.rendering.projection import T_clip_world
 from hspace_gen.rendering.resident import ResidentActor, ResidentMesh
 
@@ -24,6 +25,8 @@ CONTACT_SHADE, CONTACT_REACH = 0.42, 0.55
 """The most that people darken the ground, and how far around them, in metres."""
 LONGEST_SHADOW = 10.0
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+_HULL_BYTES = 2 * 3 * len(_CORNERS) * 9 * 4
+"""A hull has fewer than twice as many triangles as points."""
 
 
 class _ShadowMap:
@@ -40,10 +43,17 @@ class _ShadowMap:
 
 
 class Lights:
-    def __init__(self, context: moderngl.Context, stage: Stage, field: LightField, scene: ResidentMesh) -> None:
+    def __init__(
+        self, context: moderngl.Context, stage: Stage, field: LightField, scene: ResidentMesh, linear: bool
+    ) -> None:
         light = stage.plan.light
-        self.indoors = light.indoors
-        self._place = np.array(light.lamps[0].position if self.indoors else light.towards_sun)
+        self._indoors = light.indoors
+        defines = ("LINEAR",) * linear + ("LAMP",) * light.indoors
+        self._shade_corners = context.buffer(reserve=len(stage.actors) * _HULL_BYTES)
+        self._shades = context.vertex_array(
+            program(context, "outline", "background", defines), self._shade_corners, "position"
+        )
+        self._place = np.array(light.lamps[0].position if self._indoors else light.towards_sun)
         joints = np.concatenate([actor.posed.joints.reshape(-1, 3) for actor in stage.actors])
         self._ground = min(actor.ground_heights.min() for actor in stage.actors)
         scene_shadow = _ShadowMap(context, SCENE_SHADOW_SIZE, self._T_map_world(joints, SUN_MARGIN, SUN_REACH))
@@ -56,8 +66,9 @@ class Lights:
         means = field.means * field.gain
         brightest = min(float(means.max()), 6.0) + 1e-6
         self.inputs: Inputs = {
+            "defines": defines,
             "gain": field.gain,
-            "key": field.gain * (light.lamps[0].colour if self.indoors else light.sun),
+            "key": field.gain * (light.lamps[0].colour if self._indoors else light.sun),
             "key_place": self._place,
             "lamp_cone": (np.cos(lightfield.LAMP_CONE), 1 / (1 - np.cos(lightfield.LAMP_CONE)) / lightfield.LAMP_BLEND),
             "probe_means": _volume(context, np.sqrt(means / brightest)),
@@ -78,8 +89,14 @@ class Lights:
         }
         self.inputs["sky"].repeat_y = False
 
-    def follow(self, stage: Stage, frame_number: int, actors: Sequence[ResidentActor]) -> None:
+    def follow(
+        self, stage: Stage, frame_number: int, actors: Sequence[ResidentActor], surfaces: Sequence[np.ndarray]
+    ) -> None:
         """Draw the people's shadows for a frame in which they have been skinned."""
+        hulls = (ConvexHull(self._shade_bounds(surface), qhull_options="QJ") for surface in surfaces)
+        corners = np.concatenate([hull.points[hull.simplices].reshape(-1, 3) for hull in hulls])
+        self._shade_corners.write(corners.astype(np.float32))
+        self._shades.vertices = len(corners)
         inputs = self._people_shadow.begin()
         for actor in actors:
             actor.cast_shadow(inputs)
@@ -95,11 +112,16 @@ class Lights:
         x, y = np.exp(-0.5 * ((along[:, None] - joints.T[:2, :, None]) / spread[:, None]) ** 2)
         self._contact.write((255 * CONTACT_SHADE * (1 - np.exp(-(y.T * strength) @ x))).astype(np.uint8))
 
-    def shade_bounds(self, surface: Float[np.ndarray, "vertices 3"]) -> Float[np.ndarray, "points 3"]:
+    def cast_on_scenery(self, inputs: Inputs) -> None:
+        """Darken the picture, in only those pixels that anybody can darken."""
+        bind(self._shades.program, inputs)
+        self._shades.render()
+
+    def _shade_bounds(self, surface: Float[np.ndarray, "vertices 3"]) -> Float[np.ndarray, "points 3"]:
         """Points whose convex hull holds everything that a person can darken."""
         low, high = surface.min(axis=0), surface.max(axis=0)
         corners = np.where(_CORNERS, high, low)
-        away = unit(corners - self._place) if self.indoors else -self._place
+        away = unit(corners - self._place) if self._indoors else -self._place
         ends = corners + away * ((corners[:, 2:] - self._ground + 0.1) / (-away[..., 2:]).clip(1e-3)).clip(
             0, LONGEST_SHADOW
         )
@@ -110,7 +132,7 @@ class Lights:
 
     def _T_map_world(self, points: np.ndarray, margin: float, reach: float) -> Float[np.ndarray, "4 4"]:
         """The lamp's whole cone, or a box along the sun's rays around the points."""
-        if self.indoors:
+        if self._indoors:
             return T_clip_world(
                 Camera.looking_at(self._place, self._place - Z, 2 * lightfield.LAMP_CONE, 1, 1, Y), far=100
             )

@@ -34,7 +34,7 @@ class Target:
         context: moderngl.Context,
         size: tuple[int, int],
         *parts: tuple[int, str] | moderngl.Texture,
-        depth: bool = False,
+        depth: moderngl.Renderbuffer | None = None,
     ) -> "Target":
         """Each part is a format, or a texture to share."""
         textures = tuple(
@@ -42,7 +42,7 @@ class Target:
         )
         for texture in textures:
             texture.repeat_x = texture.repeat_y = False
-        return cls(textures, context.framebuffer(textures, context.depth_renderbuffer(size) if depth else None))
+        return cls(textures, context.framebuffer(textures, depth))
 
     def use(self, box: Box | None = None) -> None:
         self.framebuffer.scissor = box  # type: ignore[assignment]

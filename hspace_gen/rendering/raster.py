@@ -2,7 +2,8 @@
 
 For each frame, people are skinned and their shadow map is drawn once, for all cameras. For each camera, the scenery
 (kept from the first frame if the camera is still) gets their shadows. Then each person is drawn alone into the
-G-buffer, counted, lit and merged by depth. Picture and labels leave the same fragments, and labels are never blended.
+G-buffer, counted and merged by depth, and all are lit at once.
+ Picture and labels leave the same fragments, and labels are never blended.
 """
 
 from collections.abc import Iterator
@@ -52,23 +53,26 @@ class _Renderer:
         self._scene = resident_scene(context, stage.scene)
         self._actors = [ResidentActor(context, actor, dense=bool(self._dense)) for actor in stage.actors]
         self._surfaces: list[np.ndarray] = []
-        self._shades: list[np.ndarray] = []
-        self._lights = Lights(context, stage, field, self._scene)
         self._queries = _queries(context, len(stage.actors))
 
         linear = bool(image.shutter or image.noise or image.format == "exr")
+        self._lights = Lights(context, stage, field, self._scene, linear)
         colour = HALVES if linear else BYTES
         self._films = [Film(context, stage.plan, image) for _ in stage.cameras] if linear else []
-        self._gbuffer = Target.of(context, size, BYTES, BYTES, DEPTHS, depth=True)
-        self._frame = Target.of(context, size, colour, BYTES, depth=True)
-        self._frame_colours = Target.of(context, size, *self._frame.textures)
-        self._picture, self._spare = Target.of(context, size, self._frame.textures[0]), Target.of(context, size, colour)
+        self._gbuffer = Target.of(context, size, BYTES, BYTES, DEPTHS, depth=context.depth_renderbuffer(size))
+        self._frame, depth = Target.of(context, size, colour, BYTES), context.depth_renderbuffer(size)
+        self._people = Target.of(context, size, BYTES, BYTES, DEPTHS, self._frame.textures[1], depth=depth)
+        self._picture, self._depth = (
+            Target.of(context, size, self._frame.textures[0], depth=depth),
+            Target.of(context, size, depth=depth),
+        )
+        self._spare = Target.of(context, size, colour)
         self._coverage = Target.of(context, size, BYTES)
         self._inputs: Inputs = {
             **self._lights.inputs,
             **self._gbuffer.named("surface_colour", "surface_normal", "surface_depth"),
+            **self._people.named("people_colour", "people_normal", "people_depth", "frame_labels"),
             **self._frame.named("frame_picture", "frame_labels"),
-            "defines": ("LINEAR",) * linear + ("LAMP",) * self._lights.indoors,
         }
         self._moving_scenery = Scenery(context, size, colour)
         self._kept_scenery = {
@@ -120,9 +124,8 @@ class _Renderer:
     def _pose(self, stage: Stage, frame: int) -> None:
         for resident, actor in zip(self._actors, stage.actors, strict=True):
             resident.skin(actor, frame)
-        self._lights.follow(stage, frame, self._actors)
         self._surfaces = [actor.surface() for actor in self._actors]
-        self._shades = [self._lights.shade_bounds(surface) for surface in self._surfaces]
+        self._lights.follow(stage, frame, self._actors, self._surfaces)
 
     def _draw(
         self, number: int, camera: Camera, amodal: np.ndarray | None
@@ -134,10 +137,12 @@ class _Renderer:
             scenery.draw(self._scene, self._gbuffer, camera, self._inputs, finely=False)
         inputs = {**self._inputs, **scenery.inputs, **camera_inputs(camera)}
         context.enable_only(moderngl.NOTHING)
-        self._frame.clear()
-        context.copy_framebuffer(self._frame_colours.framebuffer, scenery.empty_frame.framebuffer)
-        for shade in fewest_pixels([box for bounds in self._shades if (box := outline(camera, bounds)[1])]):
-            draw_box(context, "background", self._picture, inputs, shade)
+        context.copy_framebuffer(self._frame.framebuffer, scenery.empty_frame.framebuffer)
+        context.enable_only(moderngl.DEPTH_TEST)
+        self._depth.clear()
+        self._picture.use()
+        self._lights.cast_on_scenery(inputs)
+        self._depth.clear()
 
         extents, boxes = zip(*(outline(camera, surface) for surface in self._surfaces), strict=True)
         drawn = {person: box for person, box in enumerate(boxes) if box}
@@ -145,7 +150,7 @@ class _Renderer:
             self._gbuffer.clear(box)
             context.enable_only(moderngl.DEPTH_TEST)
             self._actors[person].mesh.draw("surface", inputs | {"defines": ("PERSON",)})
-            draw_box(context, "merge", self._frame, inputs | {"instance": person + 1}, box)
+            draw_box(context, "merge", self._people, inputs | {"instance": person + 1}, box)
             context.enable_only(moderngl.NOTHING)
             if amodal is not None:
                 self._coverage.clear()
@@ -153,6 +158,13 @@ class _Renderer:
                 draw_box(context, "coverage", self._coverage, inputs, box)
             if amodal is not None:
                 amodal[person] = self._coverage.read()[..., 0]
+
+        context.enable_only(moderngl.DEPTH_TEST)
+        context.depth_func = ">"
+        for box in fewest_pixels(list(drawn.values())):
+            draw_box(context, "people", self._picture, inputs, box)
+        context.depth_func = "<"
+        context.enable_only(moderngl.NOTHING)
 
         rough: list[Box] = [(0, 0, camera.width, camera.height)] if moving else fewest_pixels(list(drawn.values()))
         for box in rough:
