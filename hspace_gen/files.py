@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,7 @@ import platformdirs
 PACKAGE_FOLDER = Path(__file__).parent
 CACHE_VARIABLE = "HSPACE_GEN_CACHE"
 PARTIAL_SUFFIX = ".partial"
+ABANDONED_SECONDS = 600
 
 
 def cache_folder() -> Path:
@@ -38,8 +40,11 @@ def publish(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
         if replace:
             partial.replace(path)
         else:
-            with suppress(FileExistsError):
-                path.hardlink_to(partial)
+            try:
+                path.hardlink_to(partial)  # unlike a rename, it fails if the name is taken
+            except OSError:  # or if the file system has no links
+                if not path.exists():
+                    partial.rename(path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -52,3 +57,11 @@ def publish_bytes(path: Path, content: bytes) -> None:
 def holds_files(folder: Path) -> bool:
     """Whether something other than an empty folder is there. Leftovers of an interrupted write do not count."""
     return folder.is_file() or any(path.suffix != PARTIAL_SUFFIX for path in folder.glob("*"))
+
+
+def sweep_abandoned(folder: Path) -> None:
+    """Delete what killed writers left. A live writer's file has changed lately."""
+    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+                path.unlink()

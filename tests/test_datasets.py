@@ -1,9 +1,10 @@
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import imageio.v3 as iio
 import numpy as np
@@ -11,13 +12,19 @@ import pytest
 import webdataset
 
 import hspace_gen
+from hspace_gen.dataset.index import read_receipt
+from hspace_gen.dataset.members import encode_sample
+from hspace_gen.dataset.writer import shard_writer
 from hspace_gen.errors import HspaceError, InputError
 from hspace_gen.files import CACHE_VARIABLE, file_sha256
 from hspace_gen.pipeline import sequences
 from hspace_gen.pipeline.generate import generate
 from hspace_gen.pipeline.regenerate import regenerate
+from hspace_gen.pipeline.verify import verify
 from hspace_gen.planning.jobs import load_job
+from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.frame import FrameLabels
+from hspace_gen.rendering.renderers import render
 from tests.formula import ROOT, python_examples
 from tests.running import SMALL_CHANGES, SMALL_JOB, run, serial
 
@@ -89,6 +96,8 @@ def test_regenerating_at_another_size_and_rate_keeps_the_plan(demo, tmp_path):
     assert np.allclose(2 * (again[2].labels.joints_2d + 0.5), demo[1].labels.joints_2d + 0.5)
     with pytest.raises(InputError, match=r"has no instance\.png"):
         _ = again[0].instance
+    with pytest.raises(InputError, match="only one regenerated sequence"):
+        regenerate(serial(), tmp_path, "s000001", tmp_path / "other")
     with pytest.raises(InputError, match="cannot change 'seed'"):
         regenerate(serial(), demo.folder, "s000000", tmp_path / "other", ["seed=2"])
 
@@ -153,3 +162,66 @@ def test_a_local_run_touches_only_loopback_and_leaves_nothing_at_home(demo, tmp_
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not (tmp_path / "home/.ray").exists()
     assert (tmp_path / "out/train/s000001.tar").read_bytes() == demo.shards[1].read_bytes()
+
+
+def test_verify_passes_a_sound_dataset_and_names_a_flipped_byte_and_a_missing_shard(demo, copy):
+    assert "complete and sound" in run("verify", demo.folder).stdout
+    with (copy / "train/s000000.tar").open("r+b") as shard:
+        shard.seek(2000)
+        shard.write(bytes([demo.shards[0].read_bytes()[2000] ^ 1]))
+    (copy / "train/s000001.tar").unlink()
+    flipped, missing = verify(serial(), copy)
+    assert "s000000.tar does not have the SHA-256" in flipped
+    assert "s000001.tar" in missing
+
+
+@pytest.mark.parametrize("member", ["instance.png", "labels.npz"])
+def test_verify_names_a_frame_whose_labels_were_shifted(demo, copy, member):
+    shard = copy / "train/s000001.tar"
+    plan = read_receipt(shard).plan
+    shard.unlink()
+    with shard_writer(copy, plan, "test") as add:
+        for frame in demo.frames_of(demo.shards[1]):
+            values = {"instance.png": frame.instance, "labels.npz": frame.labels}
+            shifted = {
+                "instance.png": np.roll(frame.instance, 4, axis=1),
+                "labels.npz": replace(frame.labels, pose=frame.labels.pose + 0.01),
+            }
+            add(
+                frame.key,
+                encode_sample(values | ({member: shifted[member]} if frame.key.endswith("c01-f000002") else {})),
+            )
+    assert {fault.partition(":")[0] for fault in verify(serial(), copy)} == {"s000001-c01-f000002"}
+
+
+def test_a_renderers_fault_blocks_the_shard(demo, tmp_path, monkeypatch):
+    def faulty(*arguments):
+        for frame, camera, images in render(*arguments):
+            yield frame, camera, replace(images, instance=np.roll(images.instance, 9 * (frame == 3), axis=0))
+
+    monkeypatch.setattr(sequences, "render", faulty)
+    report = generate(serial(), load_job("demo", [*SMALL_CHANGES, "sequences=1"]), tmp_path)
+    assert "wrong labels" in str(report.failures["s000000"])
+    assert not list(tmp_path.glob("train/*"))
+
+
+def test_a_run_that_was_killed_early_resumes(demo, copy):
+    shutil.rmtree(copy / "builtin")
+    (copy / "train/s000000.json").unlink()
+    (copy / "train/s000000.tar").write_bytes(b"from another plan")
+    (copy / "train/.s000000.tar.0.partial").touch()
+    os.utime(copy / "train/.s000000.tar.0.partial", (0, 0))
+    generate(serial(), load_job("demo", SMALL_CHANGES), copy)
+    assert (copy / "train/s000000.tar").read_bytes() == demo.shards[0].read_bytes()
+    assert len(list((copy / "train").iterdir())) == 4
+
+
+def test_a_cameras_images_do_not_depend_on_the_other_cameras(body, demo):
+    job, plan = demo.index.job, read_receipt(demo.shards[0]).plan
+    stage = set_stage(
+        body, plan.model_copy(update={"cameras": plan.cameras[2:3]}), job, sequences.dataset_store(demo.folder, ())
+    )
+    for frame, _, images in render(stage, job):
+        stored = demo[2 * job.moments + frame]
+        assert np.array_equal(images.instance, stored.instance)
+        assert np.abs(images.rgb.astype(int) - stored.rgb).mean() < 4

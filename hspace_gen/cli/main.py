@@ -100,6 +100,21 @@ def regenerate(
 
 
 @app.command()
+def verify(dataset: Path, body: options.Body = None, workers: options.Workers = None) -> None:
+    """Check that a dataset is complete, that its hashes hold, and that its labels agree with its pixels."""
+    from hspace_gen.cli.console import ray_runner
+    from hspace_gen.pipeline.verify import verify
+
+    with ray_runner(workers=workers) as runner:
+        faults = verify(runner, dataset, body)
+    if faults:
+        raise HspaceError(
+            f"{dataset} has faults:", "\n".join([*faults, "Delete the faulty shards and run `generate` again."])
+        )
+    print(f"{dataset} is complete and sound.")
+
+
+@app.command()
 def fit(
     scan: Path,
     out: options.Out,

@@ -66,8 +66,9 @@ class RayExecutor:
 
     @cached_property
     def _remote(self) -> Any:
-        # Without max_calls=0, each GPU task would get a new process and load its assets again.
-        return self._ray.remote(max_retries=CRASH_RETRIES, max_calls=0)(_events)
+        # A worker that lives on keeps its assets loaded, but also keeps drawing on the first GPU that it was given.
+        several_gpus = any(node["Resources"].get("GPU", 0) > 1 for node in self._ray.nodes())
+        return self._ray.remote(max_retries=CRASH_RETRIES, max_calls=int(several_gpus))(_events)
 
     @property
     def capacity(self) -> int:

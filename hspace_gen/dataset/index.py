@@ -50,6 +50,11 @@ class Index(Strict):
     """The finished ones. Until the dataset is complete there may be more, and the receipts decide."""
     assets: tuple[Pinned, ...]
 
+    @property
+    def is_excerpt(self) -> bool:
+        """Whether `regenerate` made it, with only the assets of its one sequence."""
+        return self.complete and sum(map(len, self.sequences.values())) < self.job.sequences
+
     @classmethod
     def of(cls, job: Job, body: BodyModel, assets: tuple[Pinned, ...]) -> "Index":
         names, parents = body.layout.names, body.layout.parents.tolist()

@@ -52,6 +52,10 @@ class Dataset:
     def __iter__(self) -> Iterator["Frame"]:
         return (self[number] for number in range(len(self)))
 
+    def frames_of(self, shard: Path) -> Iterator["Frame"]:
+        first = self.shards.index(shard) * self.index.frames_per_sequence
+        return (self[first + number] for number in range(self.index.frames_per_sequence))
+
     @cached_property
     def body(self) -> BodyModel:
         wanted = self.index.body

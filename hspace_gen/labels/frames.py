@@ -8,6 +8,7 @@ from hspace_gen.body.skeleton import KEYPOINT_NAMES
 from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.rotations import to_axis_angle
 from hspace_gen.labels.boxes import boxes
+from hspace_gen.labels.checks import check_images
 from hspace_gen.labels.visibility import Flesh, visibility
 from hspace_gen.records.frame import FrameLabels, Images
 from hspace_gen.records.stage import Stage
@@ -63,9 +64,10 @@ class Labeller:
         self, camera: Camera, images: Images, joints: np.ndarray, keypoints: np.ndarray
     ) -> dict[str, np.ndarray]:
         visible_box, full_box, visible_pixels = boxes(images)
+        check_images(images, visible_box, visible_pixels)
         return {
             "joint_visibility": visibility(camera, images, joints, self._joint_flesh),
-            "keypoint_visibility": visibility(camera, images, keypoints, self._keypoint_flesh),
+            "keypoint_visibility": visibility(camera, images, keypoints, self._keypoint_flesh, on_outline=True),
             "bbox_visible": visible_box,
             "bbox_full": full_box,
             "visible_pixels": visible_pixels,

@@ -1,5 +1,6 @@
 """Whether each joint and keypoint can be seen, read off the label images so that it always agrees with them."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,22 +77,32 @@ class Flesh:
 
 
 def visibility(
-    camera: Camera, images: Images, points: Float[np.ndarray, "people points 3"], flesh: Flesh
+    camera: Camera, images: Images, points: Float[np.ndarray, "people points 3"], flesh: Flesh, on_outline: bool = False
 ) -> UInt8[np.ndarray, "people points"]:
-    """Indices into `VISIBILITY_NAMES`. Points are in the world, and people in the order of their ids."""
+    """Indices into `VISIBILITY_NAMES`. Points are in the world, and people in the order of their ids.
+
+    A point of the surface can lie `on_outline`, where its pixel just misses its person; a neighbour then serves.
+    """
     pixels, depths = camera.project(points), camera.to_camera(points)[..., 2]
-    framed = camera.in_frame(pixels)
-    x, y = np.moveaxis(np.floor(np.where(framed[..., None], pixels, 0) + 0.5).astype(int), -1, 0)
-    instance, own = images.instance[y, x], np.arange(1, len(points) + 1)[:, None]
-    seen_depths = DEPTH_UNIT * images.depth[y, x]
-    # Beyond the depth image's range a person still has a mask, and that has to do.
-    cover = np.where(seen_depths > 0, depths - seen_depths, np.where(instance > 0, DEPTH_UNIT, -np.inf))
+    framed, own = camera.in_frame(pixels), np.arange(1, len(points) + 1)[:, None]
+    nearest = np.floor(np.where(framed[..., None], pixels, 0) + 0.5).astype(int)
+
+    def look(step: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Whom a pixel shows, how far before the point, and whether that is the point's own flesh."""
+        x, y = np.moveaxis((nearest + step).clip(0, (camera.width - 1, camera.height - 1)), -1, 0)
+        instance, seen_depths = images.instance[y, x], DEPTH_UNIT * images.depth[y, x]
+        # Beyond the depth image's range a person still has a mask, and that has to do.
+        cover = np.where(seen_depths > 0, depths - seen_depths, np.where(instance > 0, DEPTH_UNIT, -np.inf))
+        own_part = flesh.parts[np.arange(points.shape[1]), images.parts[y, x]]
+        return instance, cover, (instance == own) & ((cover <= 0) | own_part & (cover <= flesh.depth))
+
+    instance, cover, shown = look((0, 0))
+    for step in itertools.product((-1, 0, 1), repeat=2) if on_outline else ():
+        shown |= (cover <= 0) & look(step)[2]
     causes = {
         "behind_camera": depths <= 0,
         "out_of_frame": ~framed,
-        "visible": (instance == own)
-        & flesh.parts[np.arange(points.shape[1]), images.parts[y, x]]
-        & (cover <= flesh.depth),
+        "visible": shown,
         "scene_occluded": (instance == 0) & (cover > 0),
         "person_occluded": (instance > 0) & (instance != own) & (cover > 0),
     }

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from hspace_gen.body.smpl import open_body
-from hspace_gen.catalogue.folder import Catalogue
+from hspace_gen.builtin.files import builtin_folder
+from hspace_gen.catalogue.folder import Catalogue, store_folder
 from hspace_gen.catalogue.store import Store
 from hspace_gen.dataset.index import (
     BUILTIN_FOLDER,
@@ -16,20 +17,21 @@ from hspace_gen.dataset.index import (
     Index,
     finished_sequences,
     read_index,
+    shard_path,
     write_index,
 )
 from hspace_gen.dataset.reader import Dataset
 from hspace_gen.drawing.overlays import save_contact_sheet
 from hspace_gen.errors import HspaceError, InputError
-from hspace_gen.files import holds_files, publish_bytes
+from hspace_gen.files import holds_files, publish_bytes, sweep_abandoned
 from hspace_gen.pipeline.assets import builtin_catalogue, prepare_all
 from hspace_gen.pipeline.sequences import dataset_store, planning, rendering
 from hspace_gen.pipeline.tasks import Runner, Workflow
-from hspace_gen.planning.casting import check_splits, weights
+from hspace_gen.planning.casting import check_splits, sequence_split, weights
 from hspace_gen.planning.planner import Draw
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import BUILTIN, Job
-from hspace_gen.records.plan import sequence_name
+from hspace_gen.records.plan import Split, sequence_name
 
 CONTACT_SHEET = "contact_sheet.png"
 HOPELESS = 10
@@ -50,9 +52,9 @@ def generate(runner: Runner, job: Job, out: Path) -> Report:
     missing = [number for number in range(job.sequences) if sequence_name(number) not in done]
     store = dataset_store(out, job.catalogues)
     if missing:
-        for asset in index.assets:
-            store.path(asset.ref)
         write_index(out, index.model_copy(update={"complete": False}))
+        _gather_assets(index, store, out)
+        _clear_unfinished(job, missing, out)
         runner.meter.expect("plan", len(missing), "sequences")
         runner.meter.expect("render", len(missing) * job.frames_per_sequence, "frames")
 
@@ -99,26 +101,44 @@ def _begun(runner: Runner, job: Job, out: Path) -> Index:
                 f"{count} of the job's assets have the id '{name}'.",
                 "Change the id in one manifest, or remove that asset.",
             )
-    pinned = {}
-    for ((catalogue, manifest), weight), prepared in zip(
-        chosen, prepare_all(runner, [entry for entry, _ in chosen], job.body), strict=True
-    ):
-        if job.motions.props or not prepared.facts.get("needs_prop"):
-            pinned[Pinned.of(manifest, prepared, weight)] = catalogue
-    check_splits(job, list(pinned))
-    index = Index.of(job, body, tuple(pinned))
-    write_index(out, index)
-    # Another machine would fit the built-in scans a little differently, so the dataset keeps these fits.
-    for asset, catalogue in pinned.items():
-        if catalogue in builtin:
-            path = Store((catalogue.store_folder,)).path(asset.ref)
-            publish_bytes(out / BUILTIN_FOLDER / path.name, path.read_bytes())
-    return index
+    prepared = prepare_all(runner, [entry for entry, _ in chosen], job.body)
+    pinned = tuple(
+        Pinned.of(manifest, one, weight)
+        for ((_, manifest), weight), one in zip(chosen, prepared, strict=True)
+        if job.motions.props or not one.facts.get("needs_prop")
+    )
+    check_splits(job, pinned)
+    return Index.of(job, body, pinned)
+
+
+def _gather_assets(index: Index, store: Store, out: Path) -> None:
+    """Fail now if one is missing.
+
+    Another machine would fit the built-in scans differently, so the dataset keeps those.
+    """
+    for asset in index.assets:
+        name = f"{asset.sha256}.npz"
+        built_in = store_folder(builtin_folder()) / name
+        if BUILTIN in index.job.catalogues and built_in.exists() and not (out / BUILTIN_FOLDER / name).exists():
+            publish_bytes(out / BUILTIN_FOLDER / name, built_in.read_bytes())
+        store.path(asset.ref)
+
+
+def _clear_unfinished(job: Job, missing: list[int], out: Path) -> None:
+    """A shard without its receipt may come from another plan, and a receipt without its shard describes nothing."""
+    for split in get_args(Split):
+        sweep_abandoned(out / split)
+    for number in missing:
+        shard = shard_path(out, sequence_split(job.splits, number), sequence_name(number))
+        shard.with_suffix(".json").unlink(missing_ok=True)
+        shard.unlink(missing_ok=True)
 
 
 def _resumed(job: Job, out: Path) -> Index:
     """The stored index, if the job is the same but for more sequences and for where its files now are."""
     index = read_index(out)
+    if index.is_excerpt:
+        raise InputError(f"{out} holds one regenerated sequence, and cannot grow.", "Give a new folder.")
     free = {"catalogues", "body"} | ({"sequences"} if job.sequences >= index.job.sequences else set())
     changes = list(
         _differences(index.job.model_dump(mode="json", exclude=free), job.model_dump(mode="json", exclude=free))

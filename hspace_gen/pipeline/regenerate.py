@@ -79,6 +79,8 @@ def regenerate(
     store, split = dataset_store(folder, job.catalogues), sequence_split(job.splits, int(name[1]))
     shard = shard_path(folder, split, sequence)
     receipt = read_receipt(shard) if shard.with_suffix(".json").exists() else None
+    if index.is_excerpt and not receipt:
+        raise InputError(f"{folder} holds only one regenerated sequence.", "Give the dataset that it came from.")
     plan = (
         receipt.plan if receipt else runner.run_all([planning(Draw.of(original, int(name[1]), index.assets, store))])[0]
     )

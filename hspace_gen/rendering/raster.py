@@ -136,7 +136,7 @@ class _Renderer:
         if moving:
             scenery.draw(self._scene, self._gbuffer, camera, self._inputs, finely=False)
         inputs = {**self._inputs, **scenery.inputs, **camera_inputs(camera)}
-        context.enable_only(moderngl.NOTHING)
+        self._frame.use()  # a copy obeys whichever scissor was last in use
         context.copy_framebuffer(self._frame.framebuffer, scenery.empty_frame.framebuffer)
         context.enable_only(moderngl.DEPTH_TEST)
         self._depth.clear()

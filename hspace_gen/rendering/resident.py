@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from weakref import WeakValueDictionary
 
 import moderngl
 import numpy as np
@@ -15,7 +16,6 @@ from hspace_gen.geometry.surface import seamless_normals
 from hspace_gen.records.stage import Actor
 from hspace_gen.rendering.programs import Inputs, bind, program
 
-KEPT_TEXTURES = 96
 CHUNK = 4.0
 """A scene is cut into cubes of this many metres, which are skipped when out of view and drawn nearest first."""
 SHADOW_CELL = 0.015
@@ -23,12 +23,18 @@ SHADOW_CELL = 0.015
 _SRGB8_ALPHA8 = 0x8C43
 
 
-@lru_cache(KEPT_TEXTURES)
+_TEXTURES: WeakValueDictionary[tuple[moderngl.Context, bytes | None, bool], moderngl.Texture] = WeakValueDictionary()
+"""Shared for as long as some mesh uses them, and no longer: one texture can take hundreds of megabytes."""
+
+
 def _texture(context: moderngl.Context, encoded: bytes | None, is_colour: bool) -> moderngl.Texture:
-    texels = np.ascontiguousarray(Material(texture=encoded).texels())
-    texture = context.texture(texels.shape[1::-1], 4, texels, internal_format=_SRGB8_ALPHA8 if is_colour else None)
-    texture.build_mipmaps()
-    texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+    texture = _TEXTURES.get((context, encoded, is_colour))
+    if texture is None:
+        texels = np.ascontiguousarray(Material(texture=encoded).texels())
+        texture = context.texture(texels.shape[1::-1], 4, texels, internal_format=_SRGB8_ALPHA8 if is_colour else None)
+        texture.build_mipmaps()
+        texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        _TEXTURES[context, encoded, is_colour] = texture
     return texture
 
 

@@ -3,14 +3,17 @@ uniform float alpha_cutoff;
 
 in vec2 texture_uv;
 
-vec3 texel_or_discard() {
+vec4 texel() {
 #ifdef COLOUR_MAP
-    vec4 texel = texture(colour_map, texture_uv);
+    return texture(colour_map, texture_uv);
 #else
-    vec4 texel = vec4(1.0);
+    return vec4(1.0);
 #endif
+}
+
+// Call it last: derivatives, and so mipmaps, are undefined after a discard.
+void discard_if_hole(float alpha) {
 #ifdef CUTOUT  // a shader that may discard loses the early depth test, so opaque materials get one that cannot
-    if (texel.a < alpha_cutoff) discard;
+    if (alpha < alpha_cutoff) discard;
 #endif
-    return texel.rgb;
 }

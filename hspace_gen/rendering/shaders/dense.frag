@@ -15,7 +15,7 @@ layout(location = 2) out vec4 forward;
 layout(location = 3) out vec4 backward;
 
 void main() {
-    texel_or_discard();
+    discard_if_hole(texel().a);
     if (floor(255.0 * here(frame_labels).r + 0.5) != instance) discard;
     vec3 back = -normalize(R_camera_world * ray());
     vec3 normal = dot(camera_normal, camera_normal) > 1e-12 ? normalize(camera_normal) : back;

@@ -1,5 +1,5 @@
 #include cutout.glsl
 
 void main() {
-    texel_or_discard();
+    discard_if_hole(texel().a);
 }

@@ -30,7 +30,8 @@ vec3 mapped(vec3 normal) {
 #endif
 
 void main() {
-    vec3 albedo = texel_or_discard() * colour_factor * vertex_colour;
+    vec4 own = texel();
+    vec3 albedo = own.rgb * colour_factor * vertex_colour;
     vec3 normal = world_normal * inversesqrt(dot(world_normal, world_normal) + 1e-20);
 #ifdef NORMAL_MAP
     normal = mapped(normal);
@@ -50,4 +51,5 @@ void main() {
 #endif
     normal_and_roughness = vec4(0.5 + (gl_FrontFacing ? 0.5 : -0.5) * normal, finish.x);
     depth = 1.0 / gl_FragCoord.w;
+    discard_if_hole(own.a);
 }

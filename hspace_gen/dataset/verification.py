@@ -1,0 +1,55 @@
+"""Checks a stored shard: its hash, and its labels against its pixels."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from hspace_gen.dataset.index import read_receipt
+from hspace_gen.dataset.reader import Dataset, Frame
+from hspace_gen.files import file_sha256
+from hspace_gen.geometry.camera import Camera
+from hspace_gen.records.frame import VISIBILITY_NAMES
+
+METRES, PIXELS = 1e-4, 0.01
+MOST_FAULTS = 5
+"""Of one shard; the rest are not looked for."""
+
+
+def shard_faults(folder: Path, body: Path | None, shard: Path) -> list[str]:
+    if file_sha256(shard) != read_receipt(shard).sha256:
+        return [f"{shard} does not have the SHA-256 that its receipt gives"]
+    frames = Dataset(folder, body=body).frames_of(shard)
+    return list(
+        itertools.islice((f"{frame.key}: {fault}" for frame in frames for fault in frame_faults(frame)), MOST_FAULTS)
+    )
+
+
+def frame_faults(frame: Frame) -> Iterator[str]:
+    labels, body, job = frame.labels, frame.dataset.body, frame.dataset.index.job
+    camera, own = Camera(labels.K, labels.T_camera_world, job.image.width, job.image.height), body.layout.points
+    people = zip(labels.betas, labels.pose, labels.joints_world[:, 0], strict=True)
+    rebuilt = [
+        body.pose(betas, body.layout.working_pose(pose), pelvis).skin(own.rest(betas), own.weights)
+        for betas, pose, pelvis in people
+    ]
+    comparisons = {
+        "the parameters do not give joints_world": (np.stack(rebuilt), labels.joints_world, METRES),
+        "the camera does not give joints_camera": (camera.to_camera(labels.joints_world), labels.joints_camera, METRES),
+        "the camera does not give joints_2d": (camera.project(labels.joints_world), labels.joints_2d, PIXELS),
+    }
+    for fault, (expected, stored, tolerance) in comparisons.items():
+        if not np.allclose(expected, stored, rtol=0, atol=tolerance, equal_nan=True):
+            yield fault
+    if job.image.renderer == "none" or "instance" not in job.labels:
+        return
+    rows, joints = np.nonzero(labels.joint_visibility == VISIBILITY_NAMES.index("visible"))
+    pixels = labels.joints_2d[rows, joints]
+    if (
+        not camera.in_frame(pixels).all()
+        or (frame.instance[tuple(np.floor(pixels + 0.5).astype(int).T[::-1])] != rows + 1).any()
+    ):
+        yield "a visible joint is not on its person's mask"
+    if not np.array_equal(np.bincount(frame.instance.ravel(), minlength=len(rebuilt) + 1)[1:], labels.visible_pixels):
+        yield "the masks do not have visible_pixels pixels"
