@@ -31,6 +31,7 @@ from hspace_gen.records.plan import Plan
 from hspace_gen.records.stage import Stage
 from hspace_gen.records.survey import Survey
 from hspace_gen.rendering.renderers import render
+from hspace_gen.scenes.floors import STEP
 
 CASES = (("sponza", 5, 100), ("small_house", 5, 100), ("fireplace_room", 3, 100), ("sponza", 20, 5))
 """Scene, people and seeds."""
@@ -80,7 +81,8 @@ def main() -> None:
         "Whole plan",
         "Travel 1.5 m, %",
         "Into a person, cm",
-        "Into the scene, cm",
+        "Into furniture, cm",
+        "Into the floor, cm",
     )
     print_table("Placement, 4 s", header, rows)
     print_table(
@@ -113,26 +115,25 @@ def _timed_plan(job: Job, seed: int, assets: list[Pinned], store: Store) -> tupl
     return plan, sum(searches), seconds
 
 
-def intrusions(stage: Stage, scene: RayCaster) -> tuple[float, float]:
-    """How deep anybody's clothed mesh lies in another's, and beyond a surface of the scene, in metres.
+def intrusions(stage: Stage, scene: RayCaster) -> tuple[float, float, float]:
+    """How deep anybody's clothed mesh lies in another's, in the furniture or a wall, and in the floor, in metres.
 
-    A vertex is beyond a surface if that crosses the line to it from the joint that moves it. The floor counts too.
+    A vertex is in the scene if a surface crosses the line to it from the joint that moves it.
     """
-    into_people = into_scene = 0.0
+    into_people, into_scene = 0.0, {False: 0.0, True: 0.0}
     for frame in range(len(stage.times)):
         surfaces = [actor.surface(frame) for actor in stage.actors]
         for actor, surface in zip(stage.actors, surfaces, strict=True):
-            joints = actor.posed.joints[frame][actor.skin.joints[::7, 0]]
-            ways = surface[::7] - joints
-            hits = scene.cast(joints, unit(ways))
-            beyond = np.flatnonzero(hits.distances < np.linalg.norm(ways, axis=1))
-            if len(beyond):
-                into_scene = max(
-                    into_scene,
-                    Proximity(stage.scene.vertices, stage.scene.faces[np.unique(hits.faces[beyond])])
-                    .closest(surface[::7][beyond])
-                    .distances.max(),
-                )
+            joints, points = actor.posed.joints[frame][actor.skin.joints[::7, 0]], surface[::7]
+            hits = scene.cast(joints, unit(points - joints))
+            beyond = hits.distances < np.linalg.norm(points - joints, axis=1)
+            floor = (
+                stage.scene.vertices[stage.scene.faces[hits.faces], 2].max(axis=1) < actor.ground_heights[frame] + STEP
+            )
+            for is_floor in into_scene:
+                if (which := beyond & (floor == is_floor)).any():
+                    crossed = Proximity(stage.scene.vertices, stage.scene.faces[np.unique(hits.faces[which])])
+                    into_scene[is_floor] = max(into_scene[is_floor], crossed.closest(points[which]).distances.max())
         for first, second in itertools.permutations(range(len(surfaces)), 2):
             near = surfaces[first][
                 (
@@ -143,7 +144,7 @@ def intrusions(stage: Stage, scene: RayCaster) -> tuple[float, float]:
                 other = Proximity(surfaces[second], stage.actors[second].mesh.faces)
                 inside = near[other.winding_numbers(near) > 0.5]
                 into_people = max(into_people, other.closest(inside).distances.max() if len(inside) else 0)
-    return into_people, into_scene
+    return into_people, into_scene[False], into_scene[True]
 
 
 def _object_boxes(scene: Mesh) -> np.ndarray:

@@ -41,6 +41,7 @@ def test_a_worker_with_a_gpu_takes_that_one_and_never_software():
     [
         (["generate", "deom"], "neither a file nor a packaged job"),
         (["generate", "demo", "--set", "sed=1"], "Did you mean 'seed'"),
+        (["generate", "demo", "--dry-run", "--set", "catalogues=nope"], "not a catalogue"),
         (["regenerate", "nowhere", "s000000"], "not a dataset"),
         (["fit", "nobody.glb"], "nobody.glb is not a file"),
         (["fit", "nobody.glb", "--up", "w"], "up: input should be"),

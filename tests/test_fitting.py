@@ -11,9 +11,10 @@ from hspace_gen.builtin.scans import clothed_scan
 from hspace_gen.errors import InputError
 from hspace_gen.fitting.fit import complaint, fit_scan
 from hspace_gen.fitting.jacobians import OFFSETS, Linearisation, State
+from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.formats.scans import read_scan
-from hspace_gen.geometry.mesh import join
+from hspace_gen.geometry.mesh import Mesh, join
 from hspace_gen.geometry.proximity import Proximity
 from hspace_gen.geometry.rotations import AXES, Y, Z, affine, frame, transform, unit
 from hspace_gen.records.overrides import Overrides
@@ -146,3 +147,15 @@ def test_a_poor_fit_is_refused_with_its_figures_and_a_preview(assets, tmp_path):
     assert "fits poorly: the Chamfer distance is" in result.stderr
     assert (tmp_path / "preview.png").exists()
     assert not (tmp_path / "rest.glb").exists()
+
+
+@pytest.mark.parametrize("side", [1.5, 6])
+def test_a_floor_that_was_scanned_with_the_person_does_not_matter(body, detector, tmp_path, side):
+    scan, truth = known_scan(body, standing_pose())
+    corners = np.c_[
+        side / 2 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]), np.full(4, scan.vertices[:, 2].min() + 0.005)
+    ]
+    (tmp_path / "scan.glb").write_bytes(encode_glb(join([scan, Mesh.of(corners, [[0, 1, 2], [0, 2, 3]])])))
+    fit = fit_scan(body, detector, read_scan(tmp_path / "scan.glb"), Overrides())
+    assert not complaint(fit)
+    assert error_mm(body, fit, truth) < 7

@@ -186,3 +186,12 @@ def test_feet_follow_sloping_ground(generated, figure):
     assert np.abs((points[..., 2] - ground(points[..., :2])).min(axis=1)).max() < 0.01
     assert animation.planted.sum() > 0.97 * flat.planted.sum()
     assert np.ptp(animation.pelvis[:, 2]) > 0.3
+
+
+@pytest.mark.parametrize("frames", [5, 9, 14])
+def test_a_loop_shorter_than_a_step_keeps_the_body_on_the_floor(generated, figure, frames):
+    walk = generated["walk"]
+    clip = canonical_clip(replace(walk, positions=walk.positions[:frames], rotations=walk.rotations[:frames]))[0]
+    animation = animate(figure, clip, 0, 4, 0)
+    assert np.ptp(animation.pelvis[:, 2]) < 0.12
+    assert figure.surface(figure.pose(animation.pose, animation.pelvis))[..., 2].min() > -0.01

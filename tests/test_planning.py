@@ -42,7 +42,9 @@ def job_from(tmp_path, text, *changes, **saved):
 def test_nobody_enters_another_person_or_the_scene(body, dataset):
     for shard in dataset.shards:
         stage = set_stage(body, read_receipt(shard).plan, dataset.index.job, store_of(dataset))
-        assert max(intrusions(stage, RayCaster(stage.scene.vertices, stage.scene.faces))) < 0.01
+        person, furniture, floor = intrusions(stage, RayCaster(stage.scene.vertices, stage.scene.faces))
+        assert max(person, furniture) < 0.01
+        assert floor < 0.025  # a few hundred points stand in for a person, and a lying one can dip between them
         plan = stage.plan
         assert (
             max(np.abs(actor.posed.joints[..., :2] - plan.region_centre).max() for actor in stage.actors)
@@ -169,6 +171,8 @@ def test_a_job_reads_as_people_save_it(tmp_path):
     assert job.catalogues == ("builtin", str(tmp_path.parent / "Zoë's assets"))
     assert job_from(tmp_path, "cameras: {orbit: 2}").cameras.kinds == ["orbit"] * 2
     assert job_from(tmp_path, "") == Job()
+    names = job_from(tmp_path, "sequences: 010\nmotions: {use: [02_01, 2020-01-01, no]}")
+    assert (names.sequences, list(names.motions.use)) == (10, ["02_01", "2020-01-01", "no"])
 
 
 @pytest.mark.parametrize(
@@ -179,7 +183,8 @@ def test_a_job_reads_as_people_save_it(tmp_path):
         ("fps: fast", "fps: input should be a valid number"),
         ("{sequences: 2, frames: 9}", "either sequences or frames"),
         ("cameras: {corner: 0}", "from 1 to 100 cameras"),
-        ("motions: {use: [02_01]}", "in quotes"),
+        ("seed: 1\nseed: 2", "'seed' is given twice"),
+        ("width: 640", "It belongs under 'image'"),
         ("seed: [", "cannot be read as YAML"),
     ],
 )

@@ -50,6 +50,8 @@ def test_both_storeys_are_floors_and_the_roof_and_the_void_around_are_not():
     )
     survey = survey_scene(join([house, box((-40, -40, -0.2), (40, 40, -0.05))]), Z_UP)
     assert sorted(levels(survey)) == [0, 3]
+    tall = Overrides.model_validate(Z_UP.model_dump() | {"regions": [{"low": (0, 0, -99), "high": (6, 5, 99)}]})
+    assert sorted(levels(survey_scene(house, tall))) == [0, 3]
     assert levels(survey_scene(house, Z_UP.model_copy(update={"floors": (3.0,)}))) == [3]
 
 

@@ -20,12 +20,12 @@ DECLARATION = PACKAGE_FOLDER / "assets_manifest" / "builtin.yaml"
 class BuiltinAsset:
     id: str
     kind: Kind
-    recipe: int | str
+    recipe: str
     provenance: Provenance
 
     def write(self, folder: Path) -> Path:
         if self.kind == "motion":
-            suffix, content = "bvh", generated_motion(load_body(), str(self.recipe))
+            suffix, content = "bvh", generated_motion(load_body(), self.recipe)
         else:
             mesh = (
                 generated_scan(load_body(), int(self.recipe))

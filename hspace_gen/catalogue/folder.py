@@ -45,7 +45,7 @@ class Catalogue:
         if not header.is_file():
             remedy = "Give a new or an empty folder." if create else "`hspace-gen assets add` makes one."
             raise InputError(f"{folder} is not a catalogue: it has no {HEADER_FILE}.", remedy)
-        if (version := read_yaml(header).get("format_version")) != FORMAT_VERSION:
+        if (version := read_yaml(header).get("format_version")) != str(FORMAT_VERSION):
             raise InputError(
                 f"{folder} has format version {version}, and this release reads {FORMAT_VERSION}.",
                 "Upgrade hspace-gen.",

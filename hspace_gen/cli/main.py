@@ -38,19 +38,24 @@ def generate(
     """Make a dataset, or resume one."""
     from hspace_gen.cli.console import ray_runner
     from hspace_gen.pipeline.doctor import check_renderer
-    from hspace_gen.pipeline.generate import generate
+    from hspace_gen.pipeline.generate import generate, open_inputs
     from hspace_gen.planning.jobs import load_job
 
     resolved = load_job(job, changes or [])
     image = resolved.image
     size = f"{resolved.sequences} sequences of {resolved.frames_per_sequence} frames at {image.width}x{image.height}"
     if dry_run:
+        open_inputs(resolved)
         print(f"{size}: {resolved.sequences * resolved.frames_per_sequence} frames.")
         return
     if not address:
         check_renderer(resolved)
-    with ray_runner(address, workers) as runner:
-        result = generate(runner, resolved, out)
+    try:
+        with ray_runner(address, workers) as runner:
+            result = generate(runner, resolved, out)
+    except KeyboardInterrupt:
+        print("Stopped. Finished sequences are kept, and the same command resumes.", file=sys.stderr)
+        raise
     for sequence, error in result.failures.items():
         options.report(error, f"{sequence}: ")
         print(

@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
@@ -58,6 +59,7 @@ class RayExecutor:
                     **quiet,
                 )
         self._cleanup.callback(ray.shutdown)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as for Ctrl-C; Ray would print a crash dump
         return ray
 
     @cached_property

@@ -24,6 +24,8 @@ def read_amass(path: Path) -> Capture:
                 f"{path} is not an AMASS motion: it needs poses, trans and {' or '.join(_RATE_KEYS)}.", "Leave it out."
             )
         root = file["trans"]
+        if len(root) != len(file["poses"]):
+            raise ValueError("poses and trans have different numbers of frames")
         poses = file["poses"].reshape(len(root), -1, 3)
     pose = np.zeros((len(root), len(PARENTS), 3))
     pose[:, :BODY_JOINTS] = poses[:, :BODY_JOINTS]

@@ -40,6 +40,8 @@ def read_mesh(path: Path, triangle_limit: int, hide: Sequence[str] = ()) -> Mesh
             raise InputError(
                 f"{path} has nothing named {min(unmatched)} to hide.", "Check the name; * matches anything."
             )
+        if hide and not triangles:
+            raise InputError(f"{path} has nothing left to show.", "Narrow the `hide` patterns in its overrides.")
         if not triangles:
             raise InputError(f"{path} holds no triangles.", "A point cloud has to be meshed first.")
         mesh = join(parts)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.geometry.mesh import Mesh
-from hspace_gen.geometry.repair import face_outwards, simplify
+from hspace_gen.geometry.repair import face_outwards, simplify, without_ground
 
 TRIANGLE_LIMIT = 5_000_000
 KEPT_TRIANGLES = 100_000
@@ -12,5 +12,5 @@ KEPT_TRIANGLES = 100_000
 
 
 def read_scan(path: Path) -> Mesh:
-    scan = read_mesh(path, TRIANGLE_LIMIT)
+    scan = without_ground(read_mesh(path, TRIANGLE_LIMIT))
     return face_outwards(simplify(scan, KEPT_TRIANGLES) if len(scan.faces) > 1.5 * KEPT_TRIANGLES else scan)

@@ -12,9 +12,25 @@ from hspace_gen.errors import InputError, suggest
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class _TextLoader(yaml.CBaseLoader):
+    """Leaves every value as text for the schema to read.
+
+    YAML's own guesses turn 010 into 8 and the id 02_01 into 129.
+    """
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if not node.style and node.value in ("", "~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        keys = [key.value for key, _ in node.value]
+        if twice := next((key for key in keys if keys.count(key) > 1), None):
+            raise yaml.YAMLError(f"the key '{twice}' is given twice")
+        return super().construct_mapping(node, deep)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}
+        content = yaml.load(path.read_bytes(), _TextLoader) or {}
     except (OSError, yaml.YAMLError) as error:
         raise InputError(
             f"{path} cannot be read as YAML: {' '.join(str(error).split())}", "Correct it; save it as UTF-8."
@@ -36,7 +52,7 @@ def with_changes(content: dict[str, Any], changes: Sequence[str]) -> dict[str, A
     for change in changes:
         key, equals, text = change.partition("=")
         try:
-            value = yaml.safe_load(text)
+            value = yaml.load(text, _TextLoader)
         except yaml.YAMLError:  # such as a pattern that starts with *
             value = text
         if not equals:
@@ -60,7 +76,10 @@ def validated(kind: type[Model], content: Any, origin: object) -> Model:
         path = [str(key) for key in fault["loc"] if isinstance(key, str)]
         key = ".".join(path)
         if fault["type"] == "extra_forbidden":
-            raise InputError(f"{origin}: there is no key '{key}'.", suggest(path[-1], _keys(kind, path[:-1]))) from None
+            valid = _keys(kind, path[:-1])
+            homes = [name for name in valid if path[-1] in _keys(kind, [*path[:-1], name])]
+            remedy = f"It belongs under '{homes[0]}'." if homes else suggest(path[-1], valid)
+            raise InputError(f"{origin}: there is no key '{key}'.", remedy) from None
         problem = fault["msg"].removeprefix("Value error, ")
         found = "" if isinstance(fault["input"], dict) else f"It is {fault['input']!r}."
         raise InputError(f"{origin}: {key + ': ' if key else ''}{problem[0].lower()}{problem[1:]}.", found) from None
@@ -68,5 +87,5 @@ def validated(kind: type[Model], content: Any, origin: object) -> Model:
 
 def _keys(kind: Any, path: list[str]) -> list[str]:
     if not hasattr(kind, "model_fields"):
-        return _keys(get_args(kind)[0], path)
+        return _keys(get_args(kind)[0], path) if get_args(kind) else []
     return _keys(kind.model_fields[path[0]].annotation, path[1:]) if path else list(kind.model_fields)

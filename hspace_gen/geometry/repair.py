@@ -13,6 +13,7 @@ from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.geometry.rotations import dot, unit
 from hspace_gen.geometry.surface import area_vectors, face_areas, sample_surface, vertex_normals, weld
 
+GROUND_SHARE = 0.2
 CREASE = np.radians(28)
 FACES_PER_CELL = 2.7
 """What vertex clustering leaves of a smooth surface for each cell's face of area."""
@@ -96,3 +97,17 @@ def coarse_faces(mesh: Mesh, cell: float) -> Int[np.ndarray, "fewer 3"]:
 def _cells(vertices: np.ndarray, cell: float) -> Int[np.ndarray, "vertices"]:
     steps = ((vertices - vertices.min(axis=0)) / cell).astype(np.int64)
     return np.unique(np.ravel_multi_index(tuple(steps.T), steps.max(axis=0) + 1), return_inverse=True)[1]
+
+
+def without_ground(mesh: Mesh) -> Mesh:
+    """Without a plane across an axis, near one end of the mesh, that holds much of its area."""
+    vectors = area_vectors(mesh.vertices, mesh.faces)
+    areas, size = np.linalg.norm(vectors, axis=1), np.ptp(mesh.vertices, axis=0)
+    for axis in np.flatnonzero(size):
+        heights = (mesh.vertices[mesh.faces[:, 0], axis] - mesh.vertices[:, axis].min()) / size[axis]
+        level = (np.abs(vectors[:, axis]) > 0.9 * areas) & (np.abs(heights - 0.5) > 0.35)
+        layers = ndimage.convolve1d(np.bincount((200 * heights[level]).astype(int), areas[level], 201), np.ones(3))
+        ground = level & (np.abs(200 * heights - layers.argmax() - 0.5) <= 1.5)
+        if layers.max() > GROUND_SHARE * areas.sum() and not ground.all():
+            return mesh.subset(~ground)[0]
+    return mesh

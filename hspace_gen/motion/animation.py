@@ -11,7 +11,7 @@ from hspace_gen.body.hands import finger_pose
 from hspace_gen.body.skeleton import BODY_JOINTS
 from hspace_gen.geometry.rotations import Z, about, to_axis_angle, to_matrix
 from hspace_gen.motion.arms import clear_arms
-from hspace_gen.motion.feet import Ground, over_ground, plant
+from hspace_gen.motion.feet import Ground, holdable, over_ground, plant
 from hspace_gen.motion.timeline import blend_frames, cut
 from hspace_gen.records.motion import CLIP_FPS, Clip
 
@@ -61,11 +61,10 @@ def animate(figure: Figure, clip: Clip, start: float, seconds: float, gesture_se
     path = figure.leg_length * (take.hips - (take.hips.min(axis=0) + take.hips.max(axis=0)) / 2)
     hips = np.c_[path, np.zeros(len(path))]
     pose = clear_arms(figure, figure.pose_over_hips(pose, hips))
-    flight = figure.leg_length * take.flight
-    pose, pelvis = plant(
-        figure, figure.pose_over_hips(pose, hips), flight, take.planted, lambda xy: np.zeros(xy.shape[:-1])
-    )
-    return Animation(pose, pelvis, flight, take.planted, take.clip_times)
+    flight, posed = figure.leg_length * take.flight, figure.pose_over_hips(pose, hips)
+    planted = holdable(figure, posed, take.planted)
+    pose, pelvis = plant(figure, posed, flight, planted, lambda xy: np.zeros(xy.shape[:-1]))
+    return Animation(pose, pelvis, flight, planted, take.clip_times)
 
 
 def stand_on(

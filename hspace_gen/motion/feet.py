@@ -15,6 +15,7 @@ from hspace_gen.motion import support
 Ground = Callable[[Float[np.ndarray, "*batch 2"]], Float[np.ndarray, "*batch"]]
 LONGEST_REACH = 0.9995
 """Of a leg's length: at full stretch the knee's angle has no derivative, and would snap."""
+FARTHEST_HOLD = 0.15
 TOE_ALLOWANCE = 0.12
 ARMS = tuple(zip(both("shoulder"), both("elbow"), both("wrist"), strict=True))
 LEGS = tuple(zip(both("hip"), both("knee"), both("ankle"), both("foot"), strict=True))
@@ -138,6 +139,18 @@ def _steadying(
         forward = unit(np.cross(mean[:, 0], normal))
         turns[run] = to_axis_angle(np.stack([np.cross(normal, forward), normal, forward], axis=1) @ foot[run].mT)
     return to_matrix(_eased(turns, flat, 0.15))
+
+
+def holdable(figure: Figure, posed: Posed, planted: Bool[np.ndarray, "frames 2 2"]) -> Bool[np.ndarray, "frames 2 2"]:
+    """Without the frames in which a foot would have to be held too far from where the motion takes it.
+
+    That happens where a loop is shorter than a step, so that a foot never lifts while the body travels.
+    """
+    heel, kept = heels(figure, posed), planted.copy()
+    for side, toes in enumerate(both("foot")):
+        shift = _against_sliding(heel[:, side, :2], posed.joints[:, toes, :2], planted[:, side])
+        kept[np.linalg.norm(shift, axis=1) > FARTHEST_HOLD, side] = False
+    return kept
 
 
 def _against_sliding(

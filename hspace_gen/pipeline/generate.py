@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+from hspace_gen.body.model import BodyModel
 from hspace_gen.body.smpl import open_body
 from hspace_gen.builtin.files import builtin_folder
 from hspace_gen.catalogue.folder import Catalogue, store_folder
@@ -82,12 +83,18 @@ def generate(runner: Runner, job: Job, out: Path) -> Report:
     )
 
 
+def open_inputs(job: Job) -> tuple[BodyModel, list[Catalogue]]:
+    """The body model and the user's catalogues."""
+    return open_body(job.body), [
+        Catalogue.open(Path(name)) for name in dict.fromkeys(job.catalogues) if name != BUILTIN
+    ]
+
+
 def _begun(runner: Runner, job: Job, out: Path) -> Index:
     """Choose the assets, prepare those that need it, and pin them."""
     if holds_files(out):
         raise InputError(f"{out} holds something that is not a dataset.", "Give a new or an empty folder.")
-    body = open_body(job.body)
-    own = [Catalogue.open(Path(name)) for name in dict.fromkeys(job.catalogues) if name != BUILTIN]
+    body, own = open_inputs(job)
     builtin = [builtin_catalogue(runner)] if BUILTIN in job.catalogues else []
     entries = [(catalogue, manifest) for catalogue in builtin + own for manifest in catalogue.manifests()]
     chosen = [

@@ -129,10 +129,11 @@ def _dress(request: Request, fit: Fit) -> Parts:
 
 def _retarget(request: Request) -> Parts:
     overrides, parts = request.overrides, {}
+    declared_up = "+y" if request.path.suffix.lower() in GLTF_SUFFIXES else None
     for name, capture in read_captures(request.path).items():
         with about_file(f"{request.path}{name and f' ({name})'}"):
             clip, up = canonical_clip(
-                replace(capture, fps=overrides.fps or capture.fps), overrides.joints, overrides.up
+                replace(capture, fps=overrides.fps or capture.fps), overrides.joints, overrides.up or declared_up
             )
         needs_prop = clip.needs_prop if overrides.needs_prop is None else overrides.needs_prop
         facts = {

@@ -34,10 +34,12 @@ from hspace_gen.records.survey import Floor, Sky, Survey
 
 ATTEMPTS = 8
 """Draws of a scene and a region, each of which tries `MOTION_DRAWS` motions for each person."""
+HOPELESS_TRAVEL = 2.5
+"""Region sides. If even the shortest path drawn is longer, it is not worth animating."""
 MOTION_DRAWS, MOTION_LOOKS = 6, 20
 STAYING, TRAVELLING = 0.4, 1.9
 """Legs: a motion that fits anywhere, and one that goes somewhere."""
-LANE = 1.35
+LANE = 1.05
 """Metres. A person's share of the region, as a lane this wide, is how far they may travel."""
 AREA_PER_PERSON = 1.0
 """Square metres. A floor with less is not tried."""
@@ -128,7 +130,8 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
         )
     raise HspaceError(
         f"{count} people moving for {job.seconds:g} s do not fit into {scenes}: at most {most} did.",
-        f"Set people.count to {max(most - 1, 1)} or less, use motions that travel less, or use roomier scenes.",
+        (f"Set people.count to {most} or less, or use" if most else "Use")
+        + " fewer seconds, motions that travel less, or roomier scenes.",
     )
 
 
@@ -177,6 +180,8 @@ def _place_all(
             motion, clip, start, travel = _draw_motion(
                 draw, travel_limit / figure.leg_length, travel_limit < longest, random
             )
+            if travel * figure.leg_length > HOPELESS_TRAVEL * region.side:
+                return placed
             seed = int(random.integers(2**31))
             animation = animate(figure, clip, start, draw.job.seconds, seed)
             posed = figure.pose(animation.pose, animation.pelvis)

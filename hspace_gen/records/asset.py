@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from hspace_gen.records.overrides import Overrides, Strict
+from hspace_gen.records.overrides import Overrides, Strict, Words
 from hspace_gen.records.plan import AssetRef
 
 Kind = Literal["scan", "motion", "scene", "sky"]
@@ -13,7 +13,7 @@ Kind = Literal["scan", "motion", "scene", "sky"]
 class Provenance(Strict):
     licence: str = "unknown"
     credit: str = ""
-    tags: tuple[str, ...] = ()
+    tags: Words = ()
     subject: str = ""
     """Assets with one subject stay on one side of a split. The file's stem unless given."""
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, model_validator
 
 from hspace_gen.body.model import BODY_NAME
 from hspace_gen.records.camera_settings import NUMBER_OR_RANGE, CameraSettings
-from hspace_gen.records.overrides import Strict
+from hspace_gen.records.overrides import Strict, Words, as_list
 
 BUILTIN = "builtin"
 MOST_PEOPLE = 100
@@ -16,20 +16,12 @@ Label = Literal["instance", "parts", "depth", "normals", "flow", "surface", "amo
 DEFAULT_LABELS: tuple[Label, ...] = ("instance", "parts", "depth")
 
 
-def _as_list(value: Any) -> Any:
-    """One word may stand for a list of one. YAML reads an id such as 02_01 as a number, which would lose it."""
-    words = [value] if isinstance(value, str | int | float) else value
-    if any(not isinstance(word, str) for word in words or ()):
-        raise ValueError("put a name that looks like a number in quotes")
-    return words
-
-
 def _as_weights(value: Any) -> Any:
-    return value if isinstance(value, dict) and _as_list(value) else dict.fromkeys(_as_list(value) or (), 1.0)
+    return value if isinstance(value, dict) else dict.fromkeys(map(str, as_list(value)), 1.0)
 
 
 def _as_whole(value: Any) -> Any:
-    """YAML reads 1e3 as text."""
+    """So that 1e3 counts."""
     return float(value) if isinstance(value, str) else value
 
 
@@ -41,7 +33,7 @@ _Share = Annotated[float, Field(ge=0, lt=1)]
 
 class Selection(Strict):
     use: Annotated[dict[str, NonNegativeFloat], BeforeValidator(_as_weights)] = Field(default={"*": 1.0})
-    exclude: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    exclude: Words = ()
 
 
 class People(Selection):
@@ -74,7 +66,7 @@ class Image(Strict):
 class Splits(Strict):
     val: _Share = 0.0
     test: _Share = 0.0
-    by: Annotated[tuple[Literal["people", "motions", "scenes"], ...], BeforeValidator(_as_list)] = ("people", "motions")
+    by: Annotated[tuple[Literal["people", "motions", "scenes"], ...], BeforeValidator(as_list)] = ("people", "motions")
 
     @model_validator(mode="after")
     def _leaves_training_data(self) -> Self:
@@ -89,14 +81,14 @@ class Job(Strict):
     seconds: float = Field(default=4.0, gt=0, le=120)
     fps: float = Field(default=30.0, gt=0, le=240)
     body: str = BODY_NAME
-    catalogues: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(default=(BUILTIN,), min_length=1)
+    catalogues: Words = Field(default=(BUILTIN,), min_length=1)
     people: People = People()
     motions: Motions = Motions()
     scenes: Selection = Selection()
     skies: Skies = Skies()
     cameras: CameraSettings = CameraSettings(corner=4)
     image: Image = Image()
-    labels: Annotated[tuple[Label, ...], BeforeValidator(_as_list)] = DEFAULT_LABELS
+    labels: Annotated[tuple[Label, ...], BeforeValidator(as_list)] = DEFAULT_LABELS
     splits: Splits = Splits()
 
     @model_validator(mode="after")

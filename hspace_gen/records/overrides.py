@@ -1,12 +1,21 @@
 """What a user can say about an asset when the file does not, or is wrong."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, model_validator
 
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 """Metres in each."""
+
+
+def as_list(value: Any) -> Any:
+    """One value may stand for a list of one, and nothing for an empty list."""
+    return value if isinstance(value, list | tuple) else [value] * (value is not None)
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(as_list)]
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Strict(BaseModel):
@@ -21,6 +30,12 @@ class Region(Strict):
     low: tuple[float, float, float]
     high: tuple[float, float, float]
 
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if any(low >= high for low, high in zip(self.low, self.high, strict=True)):
+            raise ValueError("each of low's x, y and z has to be below high's")
+        return self
+
 
 class Lamp(Strict):
     """A downlight in the surveyed scene."""
@@ -28,7 +43,7 @@ class Lamp(Strict):
     position: tuple[float, float, float]
     strength: PositiveFloat = 1.0
     """1 is a usual ceiling lamp."""
-    colour: tuple[float, float, float] = (1.0, 0.9, 0.75)
+    colour: tuple[_Share, _Share, _Share] = (1.0, 0.9, 0.75)
 
 
 class Overrides(Strict):
@@ -46,9 +61,9 @@ class Overrides(Strict):
     """Motions: the file's name for joints of the body."""
     needs_prop: bool | None = None
     """Motions."""
-    hide: tuple[str, ...] = ()
+    hide: Words = ()
     """Scenes: patterns over the names of nodes, or of an OBJ file's materials."""
-    floors: tuple[float, ...] = ()
+    floors: Annotated[tuple[float, ...], BeforeValidator(as_list)] = ()
     """Scenes: the heights of the only levels to use, in metres."""
     regions: tuple[Region, ...] = ()
     """Scenes: the only places to use."""

@@ -34,16 +34,16 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
         scene = replace(scene, materials=(PLASTER,) * len(scene.materials))
     rays = RayCaster(scene.vertices, scene.faces)
     candidates = find_candidates(scene, rays, core_bounds(scene))
-    if overrides.floors or overrides.regions:
-        floors = [_restricted(candidate.floor, overrides) for candidate in candidates]
-    else:
-        floors = true_floors(candidates, scene, rays)
+    floors = [one.floor for one in candidates] if overrides.floors else true_floors(candidates, scene, rays)
+    floors = [_restricted(floor, overrides) for floor in floors]
     floors = sorted((floor for floor in floors if floor.area >= SMALLEST_AREA), key=lambda floor: -floor.area)
     if not floors:
         raise InputError(
             f"has no floor of {SMALLEST_AREA:.0f} m² with {HEADROOM:.0f} m of headroom, "
             f"with {up} up and {scale:.4g} m to the unit.",
-            "If those are wrong, give --up and --units; check any `floors` and `regions` in the overrides.",
+            "Check the `floors` and `regions` in its overrides."
+            if overrides.floors or overrides.regions
+            else "If those are wrong, give --up and --units.",
         )
     lamps = np.array([[*lamp.position, *(lamp.strength * np.array(lamp.colour))] for lamp in overrides.lamps]).reshape(
         -1, 2, 3
