@@ -21,8 +21,9 @@ from tests.shapes import sphere
 @pytest.fixture
 def takes(body, tmp_path):
     for name, gait in (("a/take.bvh", "walk"), ("b/take.BVH", "wave"), ("b/copy.bvh", "walk")):
+        # At a rate of their own, or they would be the built-in motions.
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "in" / name).write_bytes(generated_motion(body, gait))
+        (tmp_path / "in" / name).write_bytes(generated_motion(body, gait).replace(b"0.03333333", b"0.0334"))
     return tmp_path / "in"
 
 
@@ -52,7 +53,7 @@ def test_one_bad_file_does_not_stop_the_rest(takes, tmp_path):
     assert "broken.bvh, line 2" in result.stderr
     listed = json.loads(run("assets", "list", "--json", "--catalogue", tmp_path / "cat").stdout)
     assert [(asset["kind"], asset["tags"], asset["facts"]["seconds"]) for asset in listed] == [
-        ("motion", ["test"], 8.0)
+        ("motion", ["test"], 8.02)
     ] * 2
 
 
