@@ -13,7 +13,8 @@ from benchmarks.pipeline import CAMERAS, five_people
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.store import Store
 from hspace_gen.pipeline.sequences import render_sequence
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job
 from hspace_gen.rendering.renderers import device_name

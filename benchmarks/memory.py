@@ -10,7 +10,8 @@ from benchmarks.harness import print_table, real_catalogue, timed
 from benchmarks.pipeline import CAMERAS, SCENES, five_people
 from hspace_gen.body.model import load_body
 from hspace_gen.pipeline.sequences import render_sequence
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.records.job import Job
 
 SEQUENCES, WINDOW = 200, 40

@@ -15,7 +15,8 @@ from hspace_gen.catalogue.store import Store
 from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
 from hspace_gen.labels.samples import samples
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job

@@ -21,7 +21,8 @@ from hspace_gen.geometry.surface import adjacency, weld
 from hspace_gen.labels.boxes import boxes
 from hspace_gen.motion.animation import animate
 from hspace_gen.placement.solver import minimise_to_zero
-from hspace_gen.planning import planner
+from hspace_gen.planning import blocking, planner
+from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job
@@ -100,16 +101,16 @@ def main() -> None:
 
 def _timed_plan(job: Job, seed: int, assets: list[Pinned], store: Store) -> tuple[Plan | None, float, float]:
     """The plan, the time in the search for positions, and the whole time, which includes retargeting and cameras."""
-    searches, place = [], planner.place
+    searches, place = [], blocking.place
 
     def timed_place(*arguments: Any) -> Any:
         found, seconds = timed(place, *arguments)
         searches.append(seconds)
         return found
 
-    with mock.patch.object(planner, "place", timed_place):
+    with mock.patch.object(blocking, "place", timed_place):
         try:
-            plan, seconds = timed(planner.plan_sequence, load_body(), planner.Draw.of(job, seed, assets, store))
+            plan, seconds = timed(planner.plan_sequence, load_body(), Draw.of(job, seed, assets, store))
         except HspaceError:
             return None, np.inf, np.inf
     return plan, sum(searches), seconds
@@ -210,7 +211,7 @@ def _filmed(assets: list[Pinned], store: Store, scene: str) -> list[Any]:
     )
     seen = []
     for seed in range(FILMED):
-        plan = planner.plan_sequence(load_body(), planner.Draw.of(job, seed, with_scene(assets, scene), store))
+        plan = planner.plan_sequence(load_body(), Draw.of(job, seed, with_scene(assets, scene), store))
         seen += [
             (boxes(images)[2] > images.pixels_alone / 2).any()
             for _, _, images in render(set_stage(load_body(), plan, job, store), job)

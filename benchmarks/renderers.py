@@ -14,7 +14,8 @@ from benchmarks.harness import print_table, real_catalogue, timed, with_scene
 from benchmarks.pipeline import CAMERAS, SCENES, five_people, measure
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.store import Store
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job

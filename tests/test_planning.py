@@ -15,8 +15,9 @@ from hspace_gen.placement.region import choose_region
 from hspace_gen.placement.solver import collision_loss, place
 from hspace_gen.placement.volumes import Volume
 from hspace_gen.planning.casting import check_splits, pool, sequence_split, subject_split, weights
+from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.jobs import load_job
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Manifest, Pinned
 from hspace_gen.records.job import Job, Splits

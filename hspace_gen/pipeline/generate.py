@@ -29,7 +29,7 @@ from hspace_gen.pipeline.assets import builtin_catalogue, prepare_all
 from hspace_gen.pipeline.sequences import dataset_store, planning, rendering
 from hspace_gen.pipeline.tasks import Runner, Workflow
 from hspace_gen.planning.casting import check_splits, sequence_split, weights
-from hspace_gen.planning.planner import Draw
+from hspace_gen.planning.draw import Draw
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import BUILTIN, Job
 from hspace_gen.records.plan import Split, sequence_name

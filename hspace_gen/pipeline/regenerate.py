@@ -23,7 +23,7 @@ from hspace_gen.pipeline.generate import CONTACT_SHEET
 from hspace_gen.pipeline.sequences import dataset_store, planning, rendering
 from hspace_gen.pipeline.tasks import Runner
 from hspace_gen.planning.casting import sequence_split
-from hspace_gen.planning.planner import Draw
+from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.job import Job
 from hspace_gen.records.plan import SEQUENCE_NAME, sequence_name

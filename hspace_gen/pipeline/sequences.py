@@ -16,7 +16,8 @@ from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
 from hspace_gen.labels.samples import samples
 from hspace_gen.pipeline.tasks import Task, Workflow
-from hspace_gen.planning.planner import Draw, plan_sequence
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.job import BUILTIN, Job
 from hspace_gen.records.plan import Plan

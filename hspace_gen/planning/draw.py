@@ -1,0 +1,41 @@
+"""What one sequence draws from."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from hspace_gen.catalogue.store import Store
+from hspace_gen.planning.casting import pool, sequence_split
+from hspace_gen.records.asset import Kind, Pinned
+from hspace_gen.records.job import Job
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One sequence's request: the job, and the assets that its split may use."""
+
+    job: Job
+    index: int
+    people: list[Pinned]
+    motions: list[Pinned]
+    scenes: list[Pinned]
+    skies: list[Pinned]
+    store: Store
+
+    @classmethod
+    def of(cls, job: Job, index: int, assets: Sequence[Pinned], store: Store) -> "Draw":
+        split = sequence_split(job.splits, index)
+        people, motions, scenes, skies = (pool(job, assets, kind, split) for kind in get_args(Kind))
+        return cls(job, index, people, motions, scenes, skies, store)
+
+    def random(self, stage: str) -> np.random.Generator:
+        """Each stage has a stream of its own, so that a change to one leaves the others' draws alone."""
+        return np.random.default_rng([self.job.seed, self.index, zlib.crc32(stage.encode())])
+
+
+def pick(assets: Sequence[Pinned], random: np.random.Generator, discounts: np.ndarray | float = 1.0) -> Pinned:
+    odds = np.array([asset.weight for asset in assets]) * discounts
+    return assets[random.choice(len(assets), p=odds / odds.sum())]
