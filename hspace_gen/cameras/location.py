@@ -13,6 +13,8 @@ from hspace_gen.records.survey import Floor
 
 WALL_GAP, PERSON_GAP = 0.15, 0.4
 """The least distance from a lens to the scene, and to the discs around a person, in metres."""
+IN_THE_WAY = 1.1
+"""Metres. What is nearer to the lens than this blocks the view."""
 LIMB_RADIUS = 0.16
 """A line of sight that passes this near to somebody's joint counts as blocked."""
 CLEAR_SHARE, FEWEST_JOINTS = 0.8, 4
@@ -61,6 +63,12 @@ class Location:
         return bool(
             over_floor.all() and from_people.min() > PERSON_GAP + distance and self.rays.sees(eyes[:-1], eyes[1:]).all()
         )
+
+    def blocked_share(self, cameras: list[Camera]) -> float:
+        """The largest share of the picture, at the start, the middle or the end, that something near the lens fills."""
+        grid = (np.indices((6, 4)).reshape(2, -1).T + 0.5) / (6, 4) * (cameras[0].width, cameras[0].height)
+        views = cameras[0], cameras[len(cameras) // 2], cameras[-1]
+        return max(float((self.rays.cast(view.eye, view.rays(grid)).distances < IN_THE_WAY).mean()) for view in views)
 
     def well_seen(self, cameras: list[Camera]) -> Bool[np.ndarray, "moments people"]:
         moments, people = self.joints.shape[:2]

@@ -18,6 +18,8 @@ SEEN_SHARE = 0.97
 """Of the moments, those in which somebody has to be well seen."""
 POLITE_DISTANCE = 0.9
 """Metres that the first tries keep from everybody, so that nobody fills the picture by accident."""
+BLOCKED_SHARES = (0.1, 0.5)
+"""How much of the picture a near pillar or wall may fill, on the first try and on the last."""
 SPEEDS = (0.25, 0.9)
 """m/s of an orbit or a dolly."""
 CLOSE_UP_RADIUS, FOLLOW_SECONDS = 0.45, 0.35
@@ -57,7 +59,10 @@ def film(
                 np.broadcast_to(plan.eyes, (len(location.progress), 3)), POLITE_DISTANCE * max(1 - 2 * ease, 0)
             ):
                 continue
-            seen = location.well_seen(plan.at(location.progress, width, height))
+            cameras = plan.at(location.progress, width, height)
+            if location.blocked_share(cameras) > np.interp(ease, (0, 1), BLOCKED_SHARES):
+                continue
+            seen = location.well_seen(cameras)
             if seen.any(axis=1).mean() >= SEEN_SHARE and (person is None or seen[:, person].mean() > 0.6):
                 found.append((-seen.mean(), attempt, plan))
                 if kind != "corner" or len(found) == CORNER_CHOICES or seen.mean() > 0.7:

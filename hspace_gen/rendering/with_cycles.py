@@ -52,7 +52,7 @@ def install_cycles() -> Path:
         )
     for command in (
         [python, "-m", "venv", environment()],
-        [environment() / "bin/pip", "install", "--quiet", BLENDER],
+        [environment() / "bin/python", "-m", "pip", "install", "--quiet", BLENDER],
         [environment() / "bin/python", "-c", "import bpy"],
     ):
         result = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
