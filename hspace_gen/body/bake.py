@@ -16,6 +16,8 @@ from hspace_gen.geometry.rotations import R_world_model, X, Y, Z, frame, shortes
 
 BETAS = 64
 SAMPLES = 3000
+JOINT_WEIGHT = 32.0
+"""A joint counts this many times in the components, since in a pose its error moves every vertex below it."""
 ADULT_YEARS = 18
 
 LOCAL_CHANGES = """
@@ -138,9 +140,11 @@ def _principal_components(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, n
     """The mean, the directions of one standard deviation, and each sample's betas."""
     mean = points.mean(axis=0)
     points -= mean
+    points[:, : len(PARENTS)] *= JOINT_WEIGHT
     left, strengths, right = svds(points.reshape(len(points), -1), BETAS, rng=0)
     order, root = np.argsort(-strengths), np.sqrt(len(points))
     directions = (right[order].T * strengths[order] / root).reshape(-1, 3, BETAS)
+    directions[: len(PARENTS)] /= JOINT_WEIGHT
     return (
         mean.astype(np.float32),
         (np.round(directions / DIRECTION_STEP) * DIRECTION_STEP + 0.0).astype(np.float16),
