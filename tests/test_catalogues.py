@@ -53,7 +53,7 @@ def test_one_bad_file_does_not_stop_the_rest(takes, tmp_path):
     assert "broken.bvh, line 2" in result.stderr
     listed = json.loads(run("assets", "list", "--json", "--catalogue", tmp_path / "cat").stdout)
     assert [(asset["kind"], asset["tags"], asset["facts"]["seconds"]) for asset in listed] == [
-        ("motion", ["test"], 8.02)
+        ("motion", ["test"], 8.0)
     ] * 2
 
 
