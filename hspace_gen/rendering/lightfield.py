@@ -82,10 +82,10 @@ def bake(stage: Stage, image: Image) -> LightField:
         moments = 2 / RAYS * (seen.mean(axis=2)[:, None] @ ways)[:, 0] + lamp_moment
         means, moments = np.split(_mended(np.c_[seen.mean(axis=1) + lamp_mean, moments], buried), 2, axis=1)
 
-    ambient = means[_cells(centre, people)].mean(axis=0)
-    on_people = (
-        ambient + _key_light(light, rays, people, None).mean(axis=0) / 2.5
-    )  # a body turns only partly towards a light
+    around = means[_cells(centre, people)]
+    received = around + _key_light(light, rays, people, None) / 2.5  # a body turns only partly towards a light
+    # A geometric mean, so that one person in the sun does not leave the others in the dark.
+    ambient, on_people = around.mean(axis=0), np.exp(np.log(received + 1e-9).mean(axis=0))
     _, warmth, tint = image.white_balance * (2 * np.array(light.sensor) - 1)
     balance = (on_people.mean() / on_people.clip(1e-6)) ** 0.6 * np.exp(
         [0.5 * warmth, 0.2 * tint, -0.5 * warmth]
