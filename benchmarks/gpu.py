@@ -11,8 +11,9 @@ from pathlib import Path
 from benchmarks.harness import print_table, real_catalogue, with_scene
 from benchmarks.pipeline import CAMERAS, five_people
 from hspace_gen.body.model import load_body
+from hspace_gen.catalogue.delivery import BodySource
 from hspace_gen.catalogue.store import Store
-from hspace_gen.pipeline.sequences import render_sequence
+from hspace_gen.pipeline.sequences import Studio, render_stage
 from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.records.asset import Pinned
@@ -24,7 +25,7 @@ CORES_EACH = 2
 
 def main() -> None:
     job = five_people(CAMERAS["4 fixed"], image={"width": 3840, "height": 2160})
-    device, workers = device_name(job, has_gpu=True), max(len(os.sched_getaffinity(0)) // CORES_EACH, 1)
+    device, workers = device_name(job, gpu="0"), max(len(os.sched_getaffinity(0)) // CORES_EACH, 1)
     assets, store = real_catalogue()
     os.environ["OMP_NUM_THREADS"] = str(CORES_EACH)
     start = time.perf_counter()
@@ -39,8 +40,6 @@ def main() -> None:
 
 def _make(job: Job, assets: list[Pinned], store: Store, index: int) -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        return sum(
-            render_sequence(
-                plan_sequence(load_body(), Draw.of(job, index, assets, store)), job, store, Path(scratch), has_gpu=True
-            )
-        )
+        studio = Studio(job, store, BodySource())
+        plan = plan_sequence(load_body(), Draw.of(job, index, assets, store))
+        return sum(render_stage(studio, studio.stage(plan), Path(scratch), gpu="0"))

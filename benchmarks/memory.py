@@ -9,7 +9,8 @@ import numpy as np
 from benchmarks.harness import print_table, real_catalogue, timed
 from benchmarks.pipeline import CAMERAS, SCENES, five_people
 from hspace_gen.body.model import load_body
-from hspace_gen.pipeline.sequences import render_sequence
+from hspace_gen.catalogue.delivery import BodySource
+from hspace_gen.pipeline.sequences import Studio, render_stage
 from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.records.job import Job
@@ -23,11 +24,9 @@ def main() -> None:
 
     def make(job: Job, index: int) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            list(
-                render_sequence(
-                    plan_sequence(load_body(), Draw.of(job, index, assets, store)), job, store, Path(scratch)
-                )
-            )
+            studio = Studio(job, store, BodySource())
+            plan = plan_sequence(load_body(), Draw.of(job, index, assets, store))
+            list(render_stage(studio, studio.stage(plan), Path(scratch)))
 
     tiny = Job.model_validate(
         {

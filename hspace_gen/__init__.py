@@ -8,10 +8,10 @@ if TYPE_CHECKING:
 
 
 def open_dataset(path: str | Path, split: str | None = None, body: str | Path | None = None) -> "Dataset":
-    """Open the frames of one split (`train`, `val` or `test`), or of all.
+    """Open the frames of one split (`train`, `val` or `test`), or of all, from a folder or a bucket's URL.
 
     `body` is the licensed model's file, if one was used.
     """
     from hspace_gen.dataset.reader import Dataset  # here, so that the command line starts without numpy
 
-    return Dataset(Path(path), split, Path(body) if body else None)
+    return Dataset(path, split, body)

@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_STORAGE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "fsspec", "gcsfs", "google")
+
 
 class HspaceError(Exception):
     """Work failed. Says what went wrong and, on a second line, the way out."""
@@ -22,6 +24,19 @@ class InputError(HspaceError):
     """A file or an argument is at fault, so trying again would not help."""
 
     exit_status = 2
+
+
+class OutageError(HspaceError):
+    """The storage or a device failed, so other work would fail in the same way."""
+
+
+def explained(error: Exception) -> HspaceError | None:
+    """An error as users should see it, or None if it is a fault of the program."""
+    if isinstance(error, HspaceError):
+        return error
+    if isinstance(error, OSError) or type(error).__module__.startswith(_STORAGE_CLIENTS):
+        return OutageError(f"{str(error).rstrip('.') or repr(error)}.", "Check the path, free space and access rights.")
+    return None
 
 
 def suggest(wrong: str, valid: Iterable[str]) -> str:

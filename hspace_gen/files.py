@@ -1,7 +1,9 @@
-"""Where the package keeps files, and how it writes them so that a final name always means a whole file."""
+"""Where the package keeps files, on a disk or in object storage, and how a final name always means a whole file."""
 
 import hashlib
 import os
+import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -10,11 +12,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
+from upath import UPath
 
+from hspace_gen.errors import InputError
+
+AnyPath = Path | UPath
 PACKAGE_FOLDER = Path(__file__).parent
 CACHE_VARIABLE = "HSPACE_GEN_CACHE"
+SCHEMES = ("s3", "gs")
 PARTIAL_SUFFIX = ".partial"
-ABANDONED_SECONDS = 600
+ABANDONED_SECONDS = 3600
+REQUESTS_AT_ONCE = 16
+"""For many small files in object storage."""
 
 
 def cache_folder() -> Path:
@@ -22,46 +31,101 @@ def cache_folder() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("hspace-gen")).resolve()
 
 
-def file_sha256(path: Path) -> str:
+def locate(name: str | AnyPath, beside: Path = Path()) -> AnyPath:
+    """An absolute path, or an `s3://` or `gs://` URL."""
+    scheme, is_url, rest = str(name).partition("://")
+    if not is_url:
+        return (beside / Path(str(name)).expanduser()).resolve()
+    if scheme not in SCHEMES or not rest.strip("/"):
+        raise InputError(f"{name} is not a place for files.", "Give a folder, s3://BUCKET/PATH or gs://BUCKET/PATH.")
+    return UPath(f"{scheme}://{rest.strip('/')}", use_listings_cache=False)  # other machines write there too
+
+
+def file_sha256(path: AnyPath) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def read_range(path: AnyPath, start: int, length: int) -> bytes:
+    if not isinstance(path, Path):
+        return path.fs.cat_file(path.path, start=start, end=start + length)
+    with path.open("rb", buffering=0) as file:
+        return os.pread(file.fileno(), length, start)
+
+
+def names_in(folder: AnyPath) -> list[str]:
+    """Of the files and folders in it, in one request. A folder that is not there is empty."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if isinstance(folder, Path):
+            return os.listdir(folder)  # noqa: PTH208
+        paths = (name.rstrip("/") for name in folder.fs.ls(folder.path, detail=False))
+        return [name.rpartition("/")[2] for name in paths if name != folder.path.rstrip("/")]
+    return []
+
+
+def remove(path: AnyPath) -> None:
+    with suppress(FileNotFoundError):
+        path.unlink() if isinstance(path, Path) else path.fs.rm_file(path.path)  # UPath's unlink expands wildcards
+
+
+def remove_folder(folder: AnyPath) -> None:
+    shutil.rmtree(folder) if isinstance(folder, Path) else folder.fs.rm(folder.path, recursive=True)
 
 
 @contextmanager
-def publish(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
-    """Open a file that takes its name only once it is whole. Without `replace`, one that is already there wins."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+def publish(path: AnyPath, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """Open a file, which can be read back too, that takes its name only once it is whole.
+
+    Without `replace`, one that is already there wins, and FileExistsError says so.
+    """
+    folder = path.parent if isinstance(path, Path) else Path(tempfile.gettempdir())
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{path.name[:60]}.{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
     try:
-        with partial.open("wb") as file:
+        with partial.open("w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if replace:
-            partial.replace(path)
-        else:
-            try:
-                path.hardlink_to(partial)  # unlike a rename, it fails if the name is taken
-            except OSError:  # or if the file system has no links
-                if not path.exists():
-                    partial.rename(path)
+        _rename(partial, path, replace)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def publish_bytes(path: Path, content: bytes) -> None:
-    with publish(path) as file:
+def _rename(partial: Path, path: AnyPath, replace: bool) -> None:
+    try:
+        if not isinstance(path, Path):
+            path.fs.put_file(str(partial), path.path, mode="overwrite" if replace else "create")
+        elif replace:
+            partial.replace(path)
+        else:
+            path.hardlink_to(partial)  # unlike a rename, it fails if the name is taken
+    except OSError as error:
+        if not replace and path.exists():  # servers report a taken name in several ways
+            raise FileExistsError(f"{path} exists") from error
+        if replace or not isinstance(path, Path):
+            raise
+        partial.rename(path)  # the file system has no links
+
+
+def publish_bytes(path: AnyPath, content: bytes, *, replace: bool = True) -> None:
+    with publish(path, replace=replace) as file:
         file.write(content)
 
 
-def holds_files(folder: Path) -> bool:
+def holds_files(folder: AnyPath) -> bool:
     """Whether something other than an empty folder is there. Leftovers of an interrupted write do not count."""
-    return folder.is_file() or any(path.suffix != PARTIAL_SUFFIX for path in folder.glob("*"))
+    return folder.is_file() or any(not name.endswith(PARTIAL_SUFFIX) for name in names_in(folder))
 
 
-def sweep_abandoned(folder: Path) -> None:
-    """Delete what killed writers left. A live writer's file has changed lately."""
-    for path in folder.glob(f".*{PARTIAL_SUFFIX}"):
+def require_empty(folder: AnyPath) -> None:
+    if holds_files(folder):
+        raise InputError(f"{folder} is not empty.", "Give a new or an empty folder.")
+
+
+def sweep_abandoned(folder: AnyPath) -> None:
+    """Delete what killed writers left: a file that has long not changed, or a shard that another has finished."""
+    for path in folder.glob(f".*{PARTIAL_SUFFIX}") if isinstance(folder, Path) else ():
+        final = path.with_name(path.name[1:].rsplit(".", 2)[0] or path.name)
         with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+            if time.time() - path.stat().st_mtime > ABANDONED_SECONDS or (final.suffix == ".tar" and final.exists()):
                 path.unlink()

@@ -10,10 +10,13 @@ import hspace_gen
 from benchmarks.harness import ASSETS_VARIABLE
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.models import fetch_models
-from hspace_gen.files import CACHE_VARIABLE, cache_folder
+from hspace_gen.files import CACHE_VARIABLE, cache_folder, locate
 from hspace_gen.fitting.detector import load_detector
+from hspace_gen.pipeline.generate import generate
+from hspace_gen.planning.jobs import load_job
 from hspace_gen.rendering.with_cycles import require_cycles
-from tests.running import SMALL_JOB, run
+from tests.running import SMALL_JOB, TINY_CHANGES, run, serial
+from tests.servers import S3Server
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -99,3 +102,24 @@ def real(real_catalogue):
 @pytest.fixture(params=["demo", "real"])
 def dataset(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def tiny(demo, tmp_path_factory):
+    """Six sequences of two frames, made in this process with nothing in the way."""
+    folder = tmp_path_factory.mktemp("tiny") / "dataset"
+    generate(serial(), load_job("demo", TINY_CHANGES), folder)
+    return hspace_gen.open_dataset(folder)
+
+
+@pytest.fixture(scope="session")
+def s3(tmp_path_factory):
+    server = S3Server(tmp_path_factory.mktemp("s3"))
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        bucket = locate("s3://test")
+        bucket.fs.mkdir("test")
+        bucket.fs.pipe("test/ready", b"yes")
+        yield bucket
+    server.stop()

@@ -5,11 +5,21 @@ import sys
 from pathlib import Path
 from unittest.mock import Mock
 
+from hspace_gen.files import locate, names_in
 from hspace_gen.pipeline.tasks import Runner, SerialExecutor
 
 COMMAND = str(Path(sys.executable).with_name("hspace-gen"))
+
+
+def as_options(changes):
+    return [word for change in changes for word in ("--set", change)]
+
+
 SMALL_CHANGES = ["seconds=1", "fps=4", "image.width=320", "image.height=200", "cameras.orbit=1", "people.count=3"]
-SMALL_JOB = [word for change in SMALL_CHANGES for word in ("--set", change)]
+SMALL_JOB = as_options(SMALL_CHANGES)
+TINY_CHANGES = ["sequences=6", "seconds=0.5", "fps=4", "cameras.corner=1", "people.count=1"]
+TINY_CHANGES += ["image.width=64", "image.height=48"]
+TINY_JOB = as_options(TINY_CHANGES)
 
 
 def run(*arguments, status=0, wrapper=(), **options):
@@ -21,5 +31,27 @@ def run(*arguments, status=0, wrapper=(), **options):
     return result
 
 
+def launch(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A shell's background jobs ignore Ctrl-C, and would hand that down.
+    return subprocess.Popen(
+        ["env", "--default-signal=INT", COMMAND, *map(str, arguments)],
+        text=True,
+        start_new_session=True,
+        **pipes,
+        **options,
+    )
+
+
 def serial():
     return Runner(SerialExecutor(), Mock())
+
+
+def shards_of(folder):
+    """The bytes of everything that has a shard's final name."""
+    train = locate(folder) / "train"
+    return {name: (train / name).read_bytes() for name in names_in(train) if name.endswith(".tar")}
+
+
+def receipts_of(folder):
+    return sorted(name for name in names_in(locate(folder) / "train") if name.endswith(".json"))

@@ -102,7 +102,13 @@ def staged(scene, people, view, light=SUN, frames=1, labels=EVERY_LABEL[:3], **i
     def at(times):
         cameras = view.at(times / job.seconds, job.image.width, job.image.height)
         return Stage(
-            plan, times, scene, np.ones((16, 32, 3), np.float32), tuple(one(times) for one in people), (cameras,)
+            plan,
+            times,
+            scene,
+            np.ones((16, 32, 3), np.float32),
+            tuple(one(times) for one in people),
+            (cameras,),
+            job.shots,
         )
 
     times = np.arange(frames) / 10

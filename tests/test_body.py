@@ -73,16 +73,12 @@ def test_builds_spread_over_height_and_weight_and_keep_the_sex(body, gender):
 def test_the_bake_agrees_with_anny_in_shape_and_pose(body):
     import torch
 
-    from hspace_gen.body.bake import JOINT_WEIGHT, load_anny, rest_points, sample_people
+    from hspace_gen.body.bake import load_anny, own_betas, rest_points, sample_people
 
     anny, bones = load_anny()
     _, phenotypes, changes = sample_people(anny, 40, seed=99)
     shaped = anny(phenotype_kwargs=phenotypes, local_changes_kwargs=changes)
-    own = np.load(BODY_PATH)["vertex_makehuman_index"]
-    points, both = rest_points(shaped, bones)[:, np.r_[:52, 52 + own]], body.joints + body.vertices
-    weights = np.r_[np.full(52, JOINT_WEIGHT), np.ones(len(own))][:, None]
-    wanted = (weights * (points - both.template)).reshape(40, -1).T
-    betas = np.linalg.lstsq((weights[..., None] * both.directions).reshape(-1, body.beta_count), wanted)[0].T
+    own, betas = np.load(BODY_PATH)["vertex_makehuman_index"], own_betas(rest_points(shaped, bones))
     assert np.allclose(betas.std(axis=0), 1, atol=0.45)
 
     pose = np.random.default_rng(0).normal(0, 0.3, (40, 52, 3))

@@ -10,7 +10,7 @@ from hspace_gen.errors import InputError
 from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.pipeline.assets import add_assets, list_assets, prepare_all, show_asset
 from hspace_gen.pipeline.generate import generate
-from hspace_gen.pipeline.regenerate import regenerate
+from hspace_gen.pipeline.regenerate import Wish, regenerate
 from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.asset import Provenance
 from hspace_gen.records.overrides import Overrides
@@ -76,10 +76,9 @@ def test_a_dataset_regenerates_after_its_catalogue_changed_and_moved(demo, takes
     Catalogue.open(tmp_path / "cat").remove("take")
     (tmp_path / "cat").rename(tmp_path / "moved")
     with pytest.raises(InputError, match=r"the asset 'take.*\n.*--catalogue"):
-        regenerate(serial(), tmp_path / "out", "s000000", tmp_path / "again")
-    assert regenerate(
-        serial(), tmp_path / "out", "s000000", tmp_path / "again", catalogues=[tmp_path / "moved"], views=False
-    ).matches
+        regenerate(serial(), tmp_path / "out", "s000000", tmp_path / "again", Wish())
+    wish = Wish(frames="0", views=False)
+    assert not regenerate(serial(), tmp_path / "out", "s000000", tmp_path / "again", wish, [tmp_path / "moved"]).members
 
 
 def test_a_scan_with_a_missing_texture_enters_only_when_allowed(assets, tmp_path):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -6,13 +7,13 @@ import pytest
 from hspace_gen.catalogue.models import fetch_models
 from hspace_gen.errors import HspaceError
 from hspace_gen.files import CACHE_VARIABLE
-from hspace_gen.rendering.device import Device, choose_devices
-from tests.running import run
+from hspace_gen.rendering.device import Device, choose_devices, open_context
+from tests.running import SMALL_JOB, run
 
 SOFTWARE, HIDDEN, SECOND, FIRST = (
     Device(0, True, None),
     Device(1, False, None),
-    Device(2, False, 1),
+    Device(2, False, 1, "GPU-5ca1ab1e-0000"),
     Device(3, False, 0),
 )
 
@@ -30,10 +31,14 @@ def test_doctor_names_the_device_or_what_to_install(monkeypatch):
     assert "apt-get install libegl1" in run("doctor", status=1).stderr
 
 
-def test_a_worker_with_a_gpu_takes_that_one_and_never_software():
-    assert choose_devices([SOFTWARE, HIDDEN, SECOND, FIRST], needs_gpu=True) == [FIRST]
-    assert choose_devices([SOFTWARE, HIDDEN], needs_gpu=True) == []
-    assert choose_devices([SOFTWARE, HIDDEN, SECOND, FIRST], needs_gpu=False) == [FIRST, SECOND, HIDDEN, SOFTWARE]
+def test_a_worker_with_a_gpu_takes_that_one_and_never_software(monkeypatch):
+    devices = [SOFTWARE, HIDDEN, SECOND, FIRST]
+    assert [choose_devices(devices, gpu) for gpu in ("0", "1", "GPU-5ca1", "2")] == [[FIRST], [SECOND], [SECOND], []]
+    assert choose_devices(devices, None) == [FIRST, HIDDEN, SECOND, SOFTWARE]
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1,0")
+    assert choose_devices(devices, None)[0] == SECOND
+    with pytest.raises(HspaceError, match="was given GPU 99, but EGL cannot use it"):
+        open_context("99")
 
 
 @pytest.mark.parametrize(
@@ -54,8 +59,10 @@ def test_bad_input_gets_one_message_and_status_2_and_writes_nothing(tmp_path, ar
     assert not list(tmp_path.iterdir())
 
 
-def test_a_dry_run_counts_frames_and_writes_nothing(tmp_path):
-    assert "384 frames" in run("generate", "demo", "--out", tmp_path / "out", "--dry-run").stdout
+def test_a_dry_run_foresees_the_frames_and_the_disk_and_writes_nothing(demo, tmp_path):
+    printed = run("generate", "demo", "--out", tmp_path / "out", "--dry-run", *SMALL_JOB).stdout
+    megabytes = float(re.search(r"40 frames.*\nAbout ([\d.]+) MB", printed)[1])
+    assert megabytes == pytest.approx(sum(shard.stat().st_size for shard in demo.shards) / 1e6, rel=0.2)
     assert not list(tmp_path.iterdir())
 
 

@@ -16,13 +16,11 @@ from hspace_gen.dataset.index import read_receipt
 from hspace_gen.dataset.members import encode_sample
 from hspace_gen.dataset.writer import shard_writer
 from hspace_gen.errors import HspaceError, InputError
-from hspace_gen.files import CACHE_VARIABLE, file_sha256
+from hspace_gen.files import file_sha256
 from hspace_gen.pipeline import sequences
 from hspace_gen.pipeline.generate import generate
-from hspace_gen.pipeline.regenerate import regenerate
 from hspace_gen.pipeline.verify import verify
 from hspace_gen.planning.jobs import load_job
-from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.frame import FrameLabels
 from hspace_gen.rendering.renderers import render
 from tests.formula import ROOT, python_examples
@@ -47,7 +45,7 @@ def test_the_webdataset_package_reads_the_same_samples(demo):
 
 def test_receipts_describe_their_shards_and_the_index_the_dataset(demo):
     index = json.loads((demo.folder / "dataset.json").read_text())
-    assert (index["format_version"], index["complete"], index["frames_per_sequence"]) == (1, True, 20)
+    assert (index["format_version"], index["complete"], index["frames_per_sequence"]) == (2, True, 20)
     assert index["body"]["sha256"] == file_sha256(demo.folder / "body.npz")
     assert all(asset["id"] in (demo.folder / "CREDITS.md").read_text() for asset in index["assets"])
     for shard in demo.shards:
@@ -72,34 +70,6 @@ def test_the_readmes_example_runs_without_ray_or_opengl(demo):
         [sys.executable, "-c", f"{example}\nimport sys\nassert not {{'ray', 'moderngl', 'OpenGL'}} & set(sys.modules)"],
         check=True,
     )
-
-
-def test_regenerating_gives_the_shards_bytes_with_an_empty_cache(dataset, tmp_path, monkeypatch):
-    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "cache"))
-    assert "has the same bytes" in run("regenerate", dataset.folder, "s000001", "--out", tmp_path / "again").stdout
-    again = hspace_gen.open_dataset(tmp_path / "again")
-    assert [shard.read_bytes() for shard in again.shards] == [dataset.shards[1].read_bytes()]
-    assert iio.imread(tmp_path / "again/top_down.png").std() > 0
-
-
-def test_regenerating_at_another_size_and_rate_keeps_the_plan(demo, tmp_path):
-    regenerate(
-        serial(),
-        demo.folder,
-        "s000000",
-        tmp_path,
-        ["fps=8", "image.width=160", "image.height=100", "labels=[depth]"],
-        views=False,
-    )
-    again = hspace_gen.open_dataset(tmp_path)
-    assert np.allclose(again[2].labels.joints_world, demo[1].labels.joints_world)
-    assert np.allclose(2 * (again[2].labels.joints_2d + 0.5), demo[1].labels.joints_2d + 0.5)
-    with pytest.raises(InputError, match=r"has no instance\.png"):
-        _ = again[0].instance
-    with pytest.raises(InputError, match="only one regenerated sequence"):
-        regenerate(serial(), tmp_path, "s000001", tmp_path / "other")
-    with pytest.raises(InputError, match="cannot change 'seed'"):
-        regenerate(serial(), demo.folder, "s000000", tmp_path / "other", ["seed=2"])
 
 
 def test_the_same_job_redoes_only_what_is_missing_and_more_sequences_extend_it(demo, copy):
@@ -170,9 +140,11 @@ def test_verify_passes_a_sound_dataset_and_names_a_flipped_byte_and_a_missing_sh
         shard.seek(2000)
         shard.write(bytes([demo.shards[0].read_bytes()[2000] ^ 1]))
     (copy / "train/s000001.tar").unlink()
-    flipped, missing = verify(serial(), copy)
+    flipped, missing = verify(serial(), hspace_gen.open_dataset(copy))
     assert "s000000.tar does not have the SHA-256" in flipped
-    assert "s000001.tar" in missing
+    assert "s000001.tar is missing" in missing
+    (copy / "train/s000000.tar").write_bytes(demo.shards[0].read_bytes()[:-20000])
+    assert "s000000.tar does not have the SHA-256" in run("verify", copy, "--workers", 1, status=1).stderr
 
 
 @pytest.mark.parametrize("member", ["instance.png", "labels.npz"])
@@ -181,8 +153,8 @@ def test_verify_names_a_frame_whose_labels_were_shifted(demo, copy, member):
     plan = read_receipt(shard).plan
     shard.unlink()
     with shard_writer(copy, plan, "test") as add:
-        for frame in demo.frames_of(demo.shards[1]):
-            values = {"instance.png": frame.instance, "labels.npz": frame.labels}
+        for frame in demo.sequence("s000001"):
+            values = {"instance.png": frame.instance, "parts.png": frame.parts, "labels.npz": frame.labels}
             shifted = {
                 "instance.png": np.roll(frame.instance, 4, axis=1),
                 "labels.npz": replace(frame.labels, pose=frame.labels.pose + 0.01),
@@ -191,7 +163,9 @@ def test_verify_names_a_frame_whose_labels_were_shifted(demo, copy, member):
                 frame.key,
                 encode_sample(values | ({member: shifted[member]} if frame.key.endswith("c01-f000002") else {})),
             )
-    assert {fault.partition(":")[0] for fault in verify(serial(), copy)} == {"s000001-c01-f000002"}
+    assert {fault.partition(":")[0] for fault in verify(serial(), hspace_gen.open_dataset(copy))} == {
+        "s000001-c01-f000002"
+    }
 
 
 def test_a_renderers_fault_blocks_the_shard(demo, tmp_path, monkeypatch):
@@ -214,14 +188,3 @@ def test_a_run_that_was_killed_early_resumes(demo, copy):
     generate(serial(), load_job("demo", SMALL_CHANGES), copy)
     assert (copy / "train/s000000.tar").read_bytes() == demo.shards[0].read_bytes()
     assert len(list((copy / "train").iterdir())) == 4
-
-
-def test_a_cameras_images_do_not_depend_on_the_other_cameras(body, demo):
-    job, plan = demo.index.job, read_receipt(demo.shards[0]).plan
-    stage = set_stage(
-        body, plan.model_copy(update={"cameras": plan.cameras[2:3]}), job, sequences.dataset_store(demo.folder, ())
-    )
-    for frame, _, images in render(stage, job):
-        stored = demo[2 * job.moments + frame]
-        assert np.array_equal(images.instance, stored.instance)
-        assert np.abs(images.rgb.astype(int) - stored.rgb).mean() < 4

@@ -10,7 +10,7 @@ from hspace_gen.errors import HspaceError, InputError
 from hspace_gen.geometry.proximity import Proximity
 from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.labels.boxes import boxes
-from hspace_gen.pipeline.sequences import dataset_store
+from hspace_gen.pipeline.sequences import Studio
 from hspace_gen.placement.region import choose_region
 from hspace_gen.placement.solver import collision_loss, place
 from hspace_gen.placement.volumes import Volume
@@ -28,7 +28,7 @@ from tests.test_scenes import Z_UP
 
 
 def store_of(dataset):
-    return dataset_store(dataset.folder, dataset.index.job.catalogues)
+    return Studio.of(dataset.index.job, dataset.folder).store
 
 
 def pinned(kind, names):

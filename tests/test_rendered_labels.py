@@ -12,7 +12,7 @@ from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.geometry.mesh import Material, interpolate, join
 from hspace_gen.geometry.rays import RayCaster
-from hspace_gen.pipeline.sequences import dataset_store
+from hspace_gen.pipeline.sequences import Studio
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.frame import FLOW_NAMES, VISIBILITY_NAMES
 from hspace_gen.rendering.renderers import render
@@ -205,7 +205,7 @@ def test_pyrender_draws_the_same_labels(body, dataset):
         body,
         read_receipt(dataset.shards[0]).plan,
         job.model_copy(update={"fps": 0.1}),
-        dataset_store(dataset.folder, job.catalogues),
+        Studio.of(job, dataset.folder).store,
     )
     # pyrender's label pass knows neither cut-outs nor backs, so both get the people over plain ground.
     stage = replace(stage, scene=box((-99, -99, -99), (99, 99, stage.actors[0].ground_heights[0])))

@@ -1,5 +1,7 @@
 """Bakes Anny into the numpy file that ships with the package. Needs the `bake` extra, which brings PyTorch."""
 
+from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +9,10 @@ import numpy as np
 from jaxtyping import Float
 from scipy.sparse.linalg import svds
 
-from hspace_gen.body.model import BODY_VERSION
+from hspace_gen.body.model import BODY_PATH, BODY_VERSION, load_body
 from hspace_gen.body.shapes import TRAITS
 from hspace_gen.body.skeleton import FINGERS, JOINT, JOINT_NAMES, KEYPOINT_NAMES, PARENTS, SIDES, parts_of
+from hspace_gen.errors import HspaceError
 from hspace_gen.files import publish
 from hspace_gen.geometry.rays import exposed_vertices
 from hspace_gen.geometry.rotations import R_world_model, X, Y, Z, frame, shortest_arc
@@ -48,6 +51,8 @@ _MIXAMO_BONES = {
 
 def load_anny() -> tuple[Any, list[int]]:
     """Anny with every vertex of its base mesh, and its bone for each of our joints."""
+    if not find_spec("anny"):
+        raise HspaceError("baking needs Anny, which is not installed.", "In a clone, run: pip install '.[bake]'")
     import anny
 
     model = anny.Anny(
@@ -81,19 +86,13 @@ def rest_points(output: dict[str, Any], bones: list[int]) -> Float[np.ndarray, "
 
 
 def bake(path: Path) -> None:
+    model, bones = load_anny()
     import anny
 
-    model, bones = load_anny()
     years, phenotypes, changes = sample_people(model, SAMPLES, seed=0)
-
-    def batch(start: int, values: dict[str, Any]) -> dict[str, Any]:
-        return {name: value[start : start + 100] for name, value in values.items()}
-
-    outputs = (
-        model(phenotype_kwargs=batch(start, phenotypes), local_changes_kwargs=batch(start, changes))
-        for start in range(0, SAMPLES, 100)
+    template, directions, betas = _principal_components(
+        np.concatenate(list(_shapes(model, bones, phenotypes, changes)))
     )
-    template, directions, betas = _principal_components(np.concatenate([rest_points(out, bones) for out in outputs]))
 
     weights = np.zeros((len(model.template_vertices), len(bones)), np.float32)
     np.add.at(
@@ -133,6 +132,40 @@ def bake(path: Path) -> None:
             vertex_parts=parts_of(weights[own]),
             **_trait_statistics(betas[years >= ADULT_YEARS], traits[years >= ADULT_YEARS]),
             **arrays,
+        )
+
+
+def own_betas(points: Float[np.ndarray, "people joints+vertices 3"]) -> Float[np.ndarray, "people betas"]:
+    """The nearest shapes of the baked body, to what `rest_points` gives."""
+    body = load_body()
+    own, both = np.load(BODY_PATH)["vertex_makehuman_index"], body.joints + body.vertices
+    weights = np.r_[np.full(len(PARENTS), JOINT_WEIGHT), np.ones(len(own))][:, None]
+    wanted = weights * (points[:, np.r_[: len(PARENTS), len(PARENTS) + own]] - both.template)
+    directions = (weights[..., None] * both.directions).reshape(-1, body.beta_count)
+    return np.linalg.lstsq(directions, wanted.reshape(len(points), -1).T)[0].T
+
+
+def bake_adults(path: Path) -> None:
+    """The adults of Anny's calibrated distribution, as betas of the baked body."""
+    model, bones = load_anny()
+    years, phenotypes, changes = sample_people(model, SAMPLES, seed=1)
+    betas = np.concatenate([own_betas(points) for points in _shapes(model, bones, phenotypes, changes)])
+    adult, female = years >= ADULT_YEARS, phenotypes["gender"].numpy() > 0.5
+    with publish(path) as file:
+        np.savez_compressed(
+            file, betas=betas[adult].astype(np.float16), years=years[adult].astype(np.uint8), female=female[adult]
+        )
+
+
+def _shapes(model: Any, bones: list[int], phenotypes: dict[str, Any], changes: dict[str, Any]) -> Iterator[np.ndarray]:
+    """`rest_points`, for a hundred people at a time."""
+
+    def batch(start: int, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value[start : start + 100] for name, value in values.items()}
+
+    for start in range(0, SAMPLES, 100):
+        yield rest_points(
+            model(phenotype_kwargs=batch(start, phenotypes), local_changes_kwargs=batch(start, changes)), bones
         )
 
 

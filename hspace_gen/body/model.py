@@ -1,5 +1,6 @@
 """The body model: a linear shape space and linear blend skinning. `docs/dataset.md` gives the formula."""
 
+import io
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from jaxtyping import Bool, Float, Int
 
 from hspace_gen.body.skeleton import JOINT, JOINT_NAMES, PARENTS, chain_rotations, descendants, parts_of
 from hspace_gen.errors import InputError
-from hspace_gen.files import file_sha256
+from hspace_gen.files import AnyPath, file_sha256
 from hspace_gen.geometry.rotations import rotate, to_matrix
 
 BODY_NAME = "anny"
@@ -184,9 +185,9 @@ class BodyModel:
 
 
 @cache
-def load_body(path: Path = BODY_PATH) -> BodyModel:
+def load_body(path: AnyPath = BODY_PATH) -> BodyModel:
     """The default body, from the package or from a dataset's copy."""
-    with np.load(path) as file:
+    with np.load(io.BytesIO(path.read_bytes())) as file:
         stored = {name: array.astype(float) if array.dtype.kind == "f" else array for name, array in file.items()}
     if stored.get("version") != BODY_VERSION:
         raise InputError(f"{path} is not version {BODY_VERSION} of the body model.", "Upgrade hspace-gen.")

@@ -8,7 +8,7 @@ from hspace_gen.body.model import load_body
 from hspace_gen.builtin.motions import generated_motion
 from hspace_gen.builtin.scans import generated_scan
 from hspace_gen.builtin.scenes import generated_scene
-from hspace_gen.files import PACKAGE_FOLDER, cache_folder, publish_bytes
+from hspace_gen.files import PACKAGE_FOLDER, cache_folder
 from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.formats.settings import read_yaml
 from hspace_gen.records.asset import Kind, Provenance
@@ -23,18 +23,14 @@ class BuiltinAsset:
     recipe: str
     provenance: Provenance
 
-    def write(self, folder: Path) -> Path:
+    def file(self) -> tuple[str, bytes]:
+        """Its name and its content."""
         if self.kind == "motion":
-            suffix, content = "bvh", generated_motion(load_body(), self.recipe)
-        else:
-            mesh = (
-                generated_scan(load_body(), int(self.recipe))
-                if self.kind == "scan"
-                else generated_scene(int(self.recipe))
-            )
-            suffix, content = "glb", encode_glb(mesh)
-        publish_bytes(path := folder / f"{self.id}.{suffix}", content)
-        return path
+            return f"{self.id}.bvh", generated_motion(load_body(), self.recipe)
+        mesh = (
+            generated_scan(load_body(), int(self.recipe)) if self.kind == "scan" else generated_scene(int(self.recipe))
+        )
+        return f"{self.id}.glb", encode_glb(mesh)
 
 
 def builtin_assets() -> list[BuiltinAsset]:

@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
 from pydantic import TypeAdapter
 
 from hspace_gen.body.model import BodyModel
+from hspace_gen.catalogue.delivery import Parcel
 from hspace_gen.catalogue.sources import Source
+from hspace_gen.catalogue.store import file_name
 from hspace_gen.errors import InputError, suggest
-from hspace_gen.files import holds_files, publish_bytes
+from hspace_gen.files import AnyPath, holds_files, locate, names_in, publish_bytes, remove
 from hspace_gen.formats.settings import encode_yaml, read_yaml, validated
 from hspace_gen.records.asset import Kind, Manifest, Prepared
 from hspace_gen.records.overrides import Overrides
@@ -35,10 +37,11 @@ def recipe(kind: Kind, source_sha256: str, overrides: Overrides, body: BodyModel
 
 @dataclass(frozen=True)
 class Catalogue:
-    folder: Path
+    folder: AnyPath
 
     @classmethod
-    def open(cls, folder: Path, create: bool = False) -> "Catalogue":
+    def open(cls, name: str | AnyPath, create: bool = False) -> "Catalogue":
+        folder = locate(name)
         header = folder / HEADER_FILE
         if create and not holds_files(folder):
             publish_bytes(header, f"format_version: {FORMAT_VERSION}\n".encode())
@@ -50,14 +53,15 @@ class Catalogue:
                 f"{folder} has format version {version}, and this release reads {FORMAT_VERSION}.",
                 "Upgrade hspace-gen.",
             )
-        return cls(folder.resolve())
+        return cls(folder)
 
     @property
-    def store_folder(self) -> Path:
+    def store_folder(self) -> AnyPath:
         return store_folder(self.folder)
 
     def manifests(self) -> list[Manifest]:
-        paths = (self.folder / "assets").glob("[!.]*.yaml")
+        names = (name for name in names_in(self.folder / "assets") if name.endswith(".yaml") and name[0] != ".")
+        paths = (self.folder / "assets" / name for name in names)
         return sorted((validated(Manifest, read_yaml(path), path) for path in paths), key=lambda manifest: manifest.id)
 
     def manifest(self, asset_id: str) -> Manifest:
@@ -66,8 +70,10 @@ class Catalogue:
             raise InputError(f"{self.folder} has no asset '{asset_id}'.", suggest(asset_id, manifests))
         return manifests[asset_id]
 
-    def source_path(self, manifest: Manifest) -> Path:
-        return self.folder / "sources" / manifest.source_sha256 / Path(manifest.source).name
+    def source(self, manifest: Manifest) -> Parcel:
+        path = self._source_path(manifest)
+        files = (str(file).removeprefix(f"{path.parent}/") for file in path.parent.rglob("*") if file.is_file())
+        return Parcel(manifest.source_sha256, path.parent, tuple(dict.fromkeys([path.name, *files])))
 
     def prepared(self, key: str) -> Parts | None:
         """What a recipe gave, if it is all still here."""
@@ -75,7 +81,7 @@ class Catalogue:
         parts = _PARTS.validate_json(path.read_bytes()) if path.is_file() else {}
         return (
             parts
-            if parts and all((self.store_folder / f"{part.sha256}.npz").is_file() for part in parts.values())
+            if parts and all((self.store_folder / file_name(part.sha256)).is_file() for part in parts.values())
             else None
         )
 
@@ -84,28 +90,28 @@ class Catalogue:
 
     def enter(self, manifest: Manifest, source: Source) -> Manifest:
         """Copy the source in and write the manifest, last. If another asset has its id, it gets one of its own."""
-        with FileLock(self.folder / ".lock"):
-            path = self._manifest_path(manifest.id)
-            if path.exists():
-                holder = validated(Manifest, read_yaml(path), path)
-                if (holder.kind, holder.source_sha256, holder.part) != (
-                    manifest.kind,
-                    manifest.source_sha256,
-                    manifest.part,
-                ):
-                    manifest = manifest.model_copy(update={"id": f"{manifest.id}-{manifest.source_sha256[:8]}"})
-            if not self.source_path(manifest).exists():
-                source.copy_to(self.source_path(manifest).parent)
-            publish_bytes(self._manifest_path(manifest.id), encode_yaml(manifest))
+        if not self._source_path(manifest).exists():
+            source.copy_to(self._source_path(manifest).parent)
+        path = self._manifest_path(manifest.id)
+        with suppress(FileExistsError):  # of two who add at once, only one can create it
+            publish_bytes(path, encode_yaml(manifest), replace=False)
+            return manifest
+        if validated(Manifest, read_yaml(path), path).identity != manifest.identity:
+            digest = hashlib.sha256(repr(manifest.identity).encode()).hexdigest()
+            return self.enter(manifest.model_copy(update={"id": f"{manifest.id}-{digest[:8]}"}), source)
+        publish_bytes(path, encode_yaml(manifest))
         return manifest
 
     def remove(self, asset_id: str) -> None:
         """What was prepared from it stays, since datasets may have pinned that."""
-        self._manifest_path(self.manifest(asset_id).id).unlink()
+        remove(self._manifest_path(self.manifest(asset_id).id))
 
-    def _manifest_path(self, asset_id: str) -> Path:
+    def _source_path(self, manifest: Manifest) -> AnyPath:
+        return self.folder / "sources" / manifest.source_sha256 / Path(manifest.source).name
+
+    def _manifest_path(self, asset_id: str) -> AnyPath:
         return self.folder / "assets" / f"{asset_id}.yaml"
 
 
-def store_folder(catalogue: Path) -> Path:
+def store_folder(catalogue: AnyPath) -> AnyPath:
     return catalogue / "prepared"

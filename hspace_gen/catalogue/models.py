@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from hspace_gen.catalogue.delivery import Parcel
 from hspace_gen.errors import HspaceError
 from hspace_gen.files import PACKAGE_FOLDER, cache_folder, file_sha256, publish_bytes
 from hspace_gen.formats.settings import read_yaml
@@ -40,6 +41,11 @@ def fetch_models() -> Path:
                     )
                 publish_bytes(folder / Path(member).name, content)
     return folder
+
+
+def models_parcel() -> Parcel:
+    members = read_yaml(PACK)["members"]
+    return Parcel(min(members.values()), fetch_models(), tuple(Path(member).name for member in members))
 
 
 def has_models() -> bool:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from hspace_gen.catalogue.delivery import Parcel
 from hspace_gen.errors import InputError
-from hspace_gen.files import file_sha256, publish_bytes
+from hspace_gen.files import AnyPath, file_sha256, publish_bytes
 from hspace_gen.formats.high_range import SKY_SUFFIXES
 from hspace_gen.formats.meshes import MESH_SUFFIXES, mesh_side_files
 from hspace_gen.formats.motions import MOTION_SUFFIXES, motion_side_files
@@ -38,9 +39,15 @@ class Source:
         digest = hashlib.sha256("".join(file_sha256(file) for file in (path, *found)).encode()).hexdigest()
         return cls(path, found, tuple(name for name, file in named.items() if not file), digest)
 
-    def copy_to(self, folder: Path) -> None:
-        for file in (*self.side_files, self.path):
-            publish_bytes(folder / file.relative_to(self.path.parent), file.read_bytes())
+    @property
+    def parcel(self) -> Parcel:
+        names = (str(file.relative_to(self.path.parent)) for file in (self.path, *self.side_files))
+        return Parcel(self.sha256, self.path.parent.absolute(), tuple(names))
+
+    def copy_to(self, folder: AnyPath) -> None:
+        """The file itself comes last, as the sign that all are there."""
+        for name in reversed(self.parcel.names):
+            publish_bytes(folder / name, (self.path.parent / name).read_bytes())
 
 
 def find_files(paths: Iterable[Path], kind: Kind) -> list[Path]:

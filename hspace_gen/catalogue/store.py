@@ -1,59 +1,79 @@
 """Prepared assets, kept under the hash of their content."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
-from pathlib import Path
 from typing import Any
 
-from hspace_gen.errors import InputError
-from hspace_gen.files import publish_bytes
-from hspace_gen.records.plan import AssetRef
-from hspace_gen.records.storage import Record, pack, unpack
+from cachetools import LRUCache
 
-KEPT_IN_MEMORY = 16
-"""Of each kind of asset."""
+from hspace_gen.catalogue.delivery import deliver, delivered_folder
+from hspace_gen.errors import InputError
+from hspace_gen.files import AnyPath, names_in, publish_bytes
+from hspace_gen.records.plan import AssetRef
+from hspace_gen.records.storage import Record, unpack
+
+KEPT_BYTES = 192 * 2**20
+"""In a worker's memory, of each kind of asset, so that a run through many motions does not push out the scene."""
+_kept: dict[type, LRUCache[tuple["Store", str], tuple[Any, int]]] = {}
 
 
 @dataclass(frozen=True)
 class Store:
     """Folders of `<sha256>.npz`."""
 
-    folders: tuple[Path, ...]
+    folders: tuple[AnyPath, ...]
 
-    def path(self, asset: AssetRef) -> Path:
-        for folder in self.folders:
-            if (path := folder / f"{asset.sha256}.npz").is_file():
-                return path
-        raise InputError(
-            f"the asset '{asset.id}' ({asset.sha256[:12]}) is in none of: {', '.join(map(str, self.folders))}.",
-            "If its catalogue has moved, name the new place with --catalogue.",
-        )
+    def require(self, assets: Iterable[AssetRef]) -> None:
+        present = {name for folder in self.folders for name in names_in(folder)}
+        for asset in assets:
+            if file_name(asset.sha256) not in present:
+                raise self._missing(asset)
 
     def load(self, kind: type[Record], asset: AssetRef) -> Record:
-        return _loader(kind)(self.path(asset), asset.id)  # type: ignore[arg-type]
+        kept = _kept.setdefault(kind, LRUCache(KEPT_BYTES, lambda entry: min(entry[1], KEPT_BYTES // 2)))
+        if (self, asset.sha256) not in kept:
+            content = self._content(asset)
+            kept[self, asset.sha256] = unpack(kind, content), len(content)
+        return kept[self, asset.sha256][0]
 
+    def copy(self, asset: AssetRef, folder: AnyPath) -> None:
+        """Into another store's folder, unless it is there."""
+        if not (path := folder / file_name(asset.sha256)).exists():
+            with suppress(FileExistsError):
+                publish_bytes(path, self._content(asset), replace=False)
 
-def put(folder: Path, record: Any) -> str:
-    """Store a record, and return its hash."""
-    content = pack(record)
-    sha256 = hashlib.sha256(content).hexdigest()
-    publish_bytes(folder / f"{sha256}.npz", content)
-    return sha256
+    def _content(self, asset: AssetRef) -> bytes:
+        name = file_name(asset.sha256)
+        try:
+            path = deliver(name, [folder / name for folder in self.folders])
+        except FileNotFoundError:
+            raise self._missing(asset) from None
+        content = path.read_bytes()
+        if hashlib.sha256(content).hexdigest() != asset.sha256:
+            if path.parent == delivered_folder():  # the next attempt gets it anew
+                path.unlink(missing_ok=True)
+            raise InputError(
+                f"the asset '{asset.id}' is damaged: prepared/{name} does not match its hash.",
+                f"Restore that file, or go on without it: generate --drop-asset '{asset.id}'.",
+            )
+        return content
 
-
-@cache
-def _loader(kind: type[Record]) -> Callable[[Path, str], Record]:
-    """One cache for each kind, so that a run through many small motions does not push out the scene."""
-    return lru_cache(KEPT_IN_MEMORY)(partial(_load, kind))
-
-
-def _load(kind: type[Record], path: Path, name: str) -> Record:
-    content = path.read_bytes()
-    if hashlib.sha256(content).hexdigest() != path.stem:
-        raise InputError(
-            f"the asset '{name}' is damaged: {path} does not match its hash.",
-            "Restore that file, or delete it and add the asset again.",
+    def _missing(self, asset: AssetRef) -> InputError:
+        return InputError(
+            f"the asset '{asset.id}' ({asset.sha256[:12]}) is in none of: {', '.join(map(str, self.folders))}.",
+            "If its catalogue has moved, name the new place in the job, or with `regenerate --catalogue`. "
+            f"`generate --drop-asset '{asset.id}'` goes on without it.",
         )
-    return unpack(kind, content)
+
+
+def file_name(sha256: str) -> str:
+    return f"{sha256}.npz"
+
+
+def put(folder: AnyPath, content: bytes) -> str:
+    """Store a packed record, and return its hash."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    publish_bytes(folder / file_name(sha256), content)
+    return sha256

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option, Typer
 from hspace_gen.cli import options
 
 app = Typer(help="Extend and inspect a catalogue of scans, motions, scenes and skies.", no_args_is_help=True)
-Folder = Annotated[Path, Option("--catalogue", metavar="DIR", help="The catalogue's folder.")]
+Folder = Annotated[str, Option("--catalogue", metavar="DIR", help="The catalogue's folder, or its s3:// or gs:// URL.")]
 AssetId = Annotated[str, Argument(metavar="ID")]
 
 
@@ -32,6 +32,7 @@ def add(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any other override, such as fps=60.")
     ] = None,
+    address: options.Address = None,
     workers: options.Workers = None,
 ) -> None:
     """Prepare assets and put them into a catalogue, which is made if it is new."""
@@ -42,7 +43,7 @@ def add(
     given = {"licence": licence, "credit": credit, "tags": tag, "subject": subject}
     provenance = Provenance.model_validate({name: value for name, value in given.items() if value})
     overrides = options.overrides(up, facing, units, changes, allow_missing_texture=allow_missing_texture)
-    with ray_runner(workers=workers) as runner:
+    with ray_runner(address, workers) as runner:
         added, refused = add_assets(runner, kind, paths, catalogue, provenance, overrides, options.body_name(body))
     width = max((len(one.manifest.id) for one in added), default=0)
     for one in added:

@@ -1,7 +1,8 @@
 """Progress bars and messages."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
 
 from rich import progress
 from rich.console import Console
@@ -10,7 +11,11 @@ from rich.text import Text
 from hspace_gen.cluster.executor import RayExecutor
 from hspace_gen.pipeline.tasks import Runner, SerialExecutor
 
+if TYPE_CHECKING:
+    from hspace_gen.dataset.reader import Dataset
+
 RATE_SECONDS = 120
+SMALL_PIXELS = 2 * 10**8
 
 
 class _Rate(progress.ProgressColumn):
@@ -58,8 +63,10 @@ def _bars() -> Iterator[Bars]:
 
 
 @contextmanager
-def ray_runner(address: str | None = None, workers: int | None = None) -> Iterator[Runner]:
-    with _bars() as bars, RayExecutor(address, workers) as executor:
+def ray_runner(
+    address: str | None = None, workers: int | None = None, timeout: float | None = None
+) -> Iterator[Runner]:
+    with _bars() as bars, RayExecutor(address, workers, timeout) as executor:
         yield Runner(executor, bars)
 
 
@@ -67,3 +74,10 @@ def ray_runner(address: str | None = None, workers: int | None = None) -> Iterat
 def serial_runner() -> Iterator[Runner]:
     with _bars() as bars:
         yield Runner(SerialExecutor(), bars)
+
+
+def runner_for(dataset: "Dataset", address: str | None, workers: int | None) -> AbstractContextManager[Runner]:
+    """Starting Ray takes longer than going through a small dataset."""
+    image = dataset.index.job.image
+    is_small = len(dataset.sequences) < 2 or len(dataset) * max(image.width * image.height, 10**5) < SMALL_PIXELS
+    return serial_runner() if is_small and not address and not workers else ray_runner(address, workers)

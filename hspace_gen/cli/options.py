@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from hspace_gen.errors import HspaceError
 
@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from hspace_gen.records.overrides import Overrides
 
 Out = Annotated[Path, Option("--out", metavar="DIR", help="Where to write.")]
+OutPlace = Annotated[str, Option("--out", metavar="DIR", help="Where to write: a folder, or an s3:// or gs:// URL.")]
+DatasetPlace = Annotated[str, Argument(metavar="DATASET", help="A folder, or an s3:// or gs:// URL.")]
+Address = Annotated[
+    str | None, Option(metavar="RAY", help="A Ray cluster's HOST:PORT, or auto. A private local Ray by default.")
+]
+MovedCatalogues = Annotated[
+    list[str] | None, Option("--catalogue", metavar="DIR", help="Where a catalogue is now, if it has moved.")
+]
 Changes = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the job, such as image.width=640.")
 ]

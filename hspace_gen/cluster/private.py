@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,12 +18,14 @@ NO_REPORTING = {
 }
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 """Otherwise Ray opens a socket towards a public address to learn its own, and listens on every interface."""
+_CREDENTIALS = (".aws", ".config/gcloud", ".config/fsspec")
+"""What workers need of the user's home to reach object storage."""
 _LONGEST_TEMPORARY_PATH = 24
 """Ray's sockets lie deep in its folder, and a socket's path has room for 107 bytes."""
 
 
 @contextmanager
-def private_environment(threads: int) -> Iterator[Path]:
+def private_environment() -> Iterator[Path]:
     """The environment for Ray's processes, for as long as it takes to start them. Gives a folder that outlives it.
 
     They get a home of their own. Its empty cluster configuration stops Ray from probing cloud metadata addresses.
@@ -33,16 +37,25 @@ def private_environment(threads: int) -> Iterator[Path]:
     (home / ".ray" / "auth_token").touch(0o600)
     (home / ".ray" / "auth_token").write_text(secrets.token_hex(32))  # Ray would announce one that it made itself
     before = dict(os.environ)
-    os.environ |= {
+    private = {
         CACHE_VARIABLE: str(cache_folder()),
         "HOME": str(home),
         "MESA_SHADER_CACHE_DIR": str(cache_folder() / "shaders"),
-        "LP_NUM_THREADS": str(threads if threads > 1 else 0),  # 0 has llvmpipe draw in the calling thread
-        "IGL_NUM_THREADS": str(threads),
     }
+    for name in _CREDENTIALS:
+        if (Path.home() / name).exists():
+            (home / name).parent.mkdir(exist_ok=True)
+            (home / name).symlink_to(Path.home() / name)
+    os.environ |= private
     try:
         yield home
     finally:
-        for name in (CACHE_VARIABLE, "HOME", "MESA_SHADER_CACHE_DIR", "LP_NUM_THREADS", "IGL_NUM_THREADS"):
+        for name in private:
             os.environ.pop(name)
         os.environ |= before
+
+
+def start_janitor(home: Path) -> subprocess.Popen[bytes]:
+    """Leaving its context has it clear up, and so does the death of this process."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("janitor.py")), str(os.getpid()), str(home)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)

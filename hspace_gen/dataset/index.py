@@ -1,24 +1,27 @@
 """A dataset's folder: `dataset.json`, the files beside it, and the receipts."""
 
 import json
-from pathlib import Path
-from typing import Any, TypeVar, get_args
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import Any, get_args
 
 from pydantic import Field
 
 from hspace_gen.body.model import BODY_NAME, BODY_PATH, BODY_VERSION, BodyModel
 from hspace_gen.body.skeleton import KEYPOINT_NAMES, PART_NAMES
 from hspace_gen.errors import InputError
-from hspace_gen.files import publish_bytes
+from hspace_gen.files import AnyPath, names_in, publish_bytes
 from hspace_gen.formats.settings import validated
 from hspace_gen.records.asset import Pinned
 from hspace_gen.records.frame import DEPTH_UNIT, FLOW_NAMES, VISIBILITY_NAMES
-from hspace_gen.records.job import Job
+from hspace_gen.records.job import Job, Shots
 from hspace_gen.records.overrides import Strict
-from hspace_gen.records.plan import SEQUENCE_NAME, Plan, Split
+from hspace_gen.records.plan import SEQUENCE_NAME, Plan, Split, sequence_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 lacks only keys whose defaults say what it meant."""
 INDEX_FILE, BODY_FILE, BUILTIN_FOLDER = "dataset.json", "body.npz", "builtin"
+RELEASE = version("hspace-gen")
 
 
 class BodyIdentity(Strict):
@@ -32,10 +35,26 @@ class BodyIdentity(Strict):
         return cls(name=body.name, version=BODY_VERSION if body.name == BODY_NAME else None, sha256=body.sha256)
 
 
+class Revision(Strict):
+    """One use of `--replace` and `--drop-asset`."""
+
+    replaced: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    discarded: tuple[str, ...] = ()
+    """The finished sequences that it had made again."""
+
+
 class Index(Strict):
     format_version: int = FORMAT_VERSION
     complete: bool = False
+    gaps: tuple[str, ...] = ()
+    """What the last run left unfinished."""
+    releases: tuple[str, ...] = ("0.1.0",)
+    """Those that have written shards, the current one last."""
+    revisions: tuple[Revision, ...] = ()
     job: Job
+    excerpt: Shots | None = None
+    """What `regenerate` was asked for, if not the whole sequence."""
     body: BodyIdentity
     joint_names: tuple[str, ...]
     joint_parents: tuple[int, ...]
@@ -53,19 +72,38 @@ class Index(Strict):
     @property
     def is_excerpt(self) -> bool:
         """Whether `regenerate` made it, with only the assets of its one sequence."""
-        return self.complete and sum(map(len, self.sequences.values())) < self.job.sequences
+        short = self.complete and sum(map(len, self.sequences.values())) < self.job.sequences
+        return short or self.excerpt is not None
+
+    @property
+    def shots(self) -> Shots:
+        return self.excerpt or self.job.shots
+
+    @property
+    def usable_assets(self) -> tuple[Pinned, ...]:
+        dropped = {name for revision in self.revisions for name in revision.dropped}
+        return tuple(asset for asset in self.assets if asset.id not in dropped)
 
     @classmethod
     def of(cls, job: Job, body: BodyModel, assets: tuple[Pinned, ...]) -> "Index":
-        names, parents = body.layout.names, body.layout.parents.tolist()
         return cls(
+            releases=(RELEASE,),
             job=job,
             body=BodyIdentity.of(body),
-            joint_names=names,
-            joint_parents=parents,
+            joint_names=body.layout.names,
+            joint_parents=body.layout.parents.tolist(),
             frames_per_sequence=job.frames_per_sequence,
             assets=assets,
         )
+
+    def sequence_number(self, name: str) -> int:
+        digits = SEQUENCE_NAME.fullmatch(name)
+        if not digits or int(digits[1]) >= self.job.sequences or name != sequence_name(int(digits[1])):
+            raise InputError(
+                f"the dataset has no sequence '{name}'.",
+                f"Its sequences run from s000000 to {sequence_name(self.job.sequences - 1)}.",
+            )
+        return int(digits[1])
 
 
 class Receipt(Strict):
@@ -81,73 +119,89 @@ class Receipt(Strict):
     """Each member's offset in the shard, and its size."""
 
 
-Stored = TypeVar("Stored", Index, Receipt)
-
-
-def shard_path(folder: Path, split: Split, sequence: str) -> Path:
+def shard_path(folder: AnyPath, split: Split, sequence: str) -> AnyPath:
     return folder / split / f"{sequence}.tar"
 
 
-def read_index(folder: Path) -> Index:
+def read_index(folder: AnyPath) -> Index:
     if not (folder / INDEX_FILE).is_file():
         raise InputError(
             f"{folder} is not a dataset: it has no {INDEX_FILE}.", "Give the folder that `generate --out` made."
         )
-    return _read(Index, folder / INDEX_FILE)
+    content = read_versioned(folder / INDEX_FILE) | {"format_version": FORMAT_VERSION}
+    return validated(Index, content, folder / INDEX_FILE)
 
 
-def read_receipt(shard: Path) -> Receipt:
-    return _read(Receipt, shard.with_suffix(".json"))
+def read_receipt(shard: AnyPath) -> Receipt:
+    return validated(Receipt, read_versioned(shard.with_suffix(".json")), shard.with_suffix(".json"))
 
 
-def finished_sequences(folder: Path) -> dict[Split, tuple[str, ...]]:
-    """Those with a receipt and a shard."""
-
-    def finished(split: Split) -> tuple[str, ...]:
-        names = (path.stem for path in (folder / split).glob("*.json") if SEQUENCE_NAME.fullmatch(path.stem))
-        return tuple(
-            sorted(
-                (name for name in names if shard_path(folder, split, name).is_file()), key=lambda name: int(name[1:])
-            )
+def read_versioned(path: AnyPath) -> dict[str, Any]:
+    try:
+        content: dict[str, Any] = json.loads(path.read_bytes())
+        stored = content["format_version"]
+    except (FileNotFoundError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{path} is missing or damaged ({error}).", "Restore it from a copy.") from error
+    if stored not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{path} has format version {stored}, and this release reads up to {FORMAT_VERSION}.", "Upgrade hspace-gen."
         )
+    return content
 
-    return {split: names for split in get_args(Split) if (names := finished(split))}
+
+def stored_sequences(folder: AnyPath, split: Split) -> tuple[set[str], set[str]]:
+    """Those with a shard, and those with a receipt."""
+    names = [name.partition(".") for name in names_in(folder / split)]
+    shards, receipts = (
+        {stem for stem, _, suffix in names if suffix == wanted and SEQUENCE_NAME.fullmatch(stem)}
+        for wanted in ("tar", "json")
+    )
+    return shards, receipts
 
 
-def write_index(folder: Path, index: Index) -> None:
+def finished_sequences(folder: AnyPath) -> dict[Split, tuple[str, ...]]:
+    """Those with a receipt and a shard."""
+    finished = {split: set.intersection(*stored_sequences(folder, split)) for split in get_args(Split)}
+    return {split: tuple(sorted(names, key=lambda name: int(name[1:]))) for split, names in finished.items() if names}
+
+
+def unfinished(count: int, finished: dict[Split, tuple[str, ...]]) -> Iterator[int]:
+    done = {int(name[1:]) for names in finished.values() for name in names}
+    return (number for number in range(count) if number not in done)
+
+
+def name_gaps(numbers: Iterable[int]) -> tuple[str, ...]:
+    """Such as `s000003` and `s000010-s000099`."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    return tuple("-".join(map(sequence_name, run)) for run in runs)
+
+
+def write_index(folder: AnyPath, index: Index, *, replace: bool = True) -> None:
     """With the body model, unless it is licensed, and the credits."""
-    publish_bytes(folder / INDEX_FILE, index.model_dump_json(indent=1).encode())
+    publish_bytes(folder / INDEX_FILE, index.model_dump_json(indent=1).encode(), replace=replace)
     if index.body.name == BODY_NAME and not (folder / BODY_FILE).exists():
         publish_bytes(folder / BODY_FILE, BODY_PATH.read_bytes())
-    publish_bytes(folder / "CREDITS.md", _credits(index).encode(errors="replace"))
+    publish_bytes(folder / "CREDITS.md", credits_page(index))
 
 
-def _credits(index: Index) -> str:
+def credits_page(index: Index) -> bytes:
     def cell(text: str) -> str:
         """Users' words stay words, whatever Markdown would make of them."""
         return "".join(f"\\{letter}" if letter in "\\|<>[]`*&!" else letter for letter in " ".join(text.split()))
 
     rows = [
-        f"| {cell(asset.id)} | {asset.kind} | {cell(asset.licence)} | {cell(asset.credit)} |" for asset in index.assets
+        f"| {cell(asset.id)} | {asset.kind} | {cell(asset.licence)} | {cell(asset.credit)} |"
+        for asset in index.usable_assets
     ]
     body = (
         BODY_PATH.with_name("CREDIT.md").read_text()
         if index.body.name == BODY_NAME
         else f"The body model is {index.body.name}, under its user's licence.\n"
     )
-    return "\n".join(["# Credits", "", body, "| Asset | Kind | Licence | Credit |", "|---|---|---|---|", *rows, ""])
-
-
-def _read(kind: type[Stored], path: Path) -> Stored:
-    try:
-        content: dict[str, Any] = json.loads(path.read_bytes())
-        version = content["format_version"]
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged or not one of hspace-gen's ({error}).", "Restore it from a copy."
-        ) from error
-    if version != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}.", "Upgrade hspace-gen."
-        )
-    return validated(kind, content, path)
+    lines = ["# Credits", "", body, "| Asset | Kind | Licence | Credit |", "|---|---|---|---|", *rows, ""]
+    return "\n".join(lines).encode(errors="replace")

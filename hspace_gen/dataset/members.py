@@ -7,6 +7,7 @@ from typing import Any
 import imagecodecs
 import numpy as np
 
+from hspace_gen.dataset.archives import read_arrays
 from hspace_gen.formats.high_range import decode_exr, encode_exr
 from hspace_gen.records.frame import Flow, FrameLabels, Surface
 
@@ -53,7 +54,7 @@ def _encode(member: str, value: Any) -> bytes | bytearray:
 def decode(member: str, content: bytes) -> Any:
     match member.split("."):
         case "labels", _:
-            return FrameLabels(**np.load(io.BytesIO(content)))
+            return FrameLabels(**read_arrays(content))
         case "amodal", _:
             archive = np.load(io.BytesIO(content))
             return np.unpackbits(archive["bits"], axis=-1, count=int(archive["width"])).view(bool)

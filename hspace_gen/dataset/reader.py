@@ -1,70 +1,110 @@
 """Random access to a dataset's frames."""
 
 import operator
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+import os
+import re
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Generic, TypeVar, get_args
 
-import numpy as np
-from jaxtyping import Bool, Float, UInt8
+from cachetools import LRUCache
 
 from hspace_gen.body.model import BODY_NAME, BodyModel, load_body
 from hspace_gen.body.smpl import open_body
-from hspace_gen.dataset.index import BODY_FILE, Index, finished_sequences, read_index, read_receipt, shard_path
-from hspace_gen.dataset.members import LABELS, decode, sample_key
-from hspace_gen.errors import HspaceError, InputError, suggest
-from hspace_gen.files import file_sha256
-from hspace_gen.geometry.rotations import transform
-from hspace_gen.records.frame import Flow, FrameLabels, Surface
-from hspace_gen.records.plan import Split
+from hspace_gen.dataset.frame import Frame
+from hspace_gen.dataset.index import BODY_FILE, Index, finished_sequences, read_index, shard_path, unfinished
+from hspace_gen.dataset.members import sample_key
+from hspace_gen.dataset.shards import Shard
+from hspace_gen.errors import InputError, suggest
+from hspace_gen.files import AnyPath, file_sha256, locate
+from hspace_gen.records.plan import Split, sequence_name
 
-KEPT_RECEIPTS = 256
+KEPT_VIEWS = 2_000_000
+"""Receipts are read on demand, and kept for this many frames, in about 80 bytes each."""
+_KEY = re.compile(r"(s\d+)-c(\d+)-f(\d+)")
+Item = TypeVar("Item")
+Other = TypeVar("Other")
 
 
-class Dataset:
+@Sequence.register
+class Series(Generic[Item]):
+    """A list whose items are made when asked for. That is all that PyTorch wants of a dataset."""
+
+    def __init__(self, item: Callable[[int], Item], numbers: range) -> None:
+        self._item, self._numbers = item, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, number: Any) -> Any:
+        if isinstance(number, slice):
+            return Series(self._item, self._numbers[number])
+        return self._item(self._numbers[operator.index(number)])
+
+    def __iter__(self) -> Iterator[Item]:
+        return map(self._item, self._numbers)
+
+    def map(self, function: Callable[[Item], Other]) -> "Series[Other]":
+        return Series(partial(_mapped, function, self), range(len(self)))
+
+
+def _mapped(function: Callable[[Item], Other], series: Series[Item], number: int) -> Other:
+    return function(series[number])
+
+
+class Dataset(Series[Frame]):
     """Frames in the order of split, sequence, camera and time. An incomplete dataset shows its finished sequences."""
 
-    def __init__(self, folder: Path, split: str | None = None, body: Path | None = None) -> None:
+    def __init__(self, path: str | AnyPath, split: str | None = None, body: str | Path | None = None) -> None:
         if split not in (None, *get_args(Split)):
             raise InputError(f"there is no split '{split}'.", suggest(str(split), get_args(Split)))
-        self.folder, self._body_path = folder.resolve(), body
-        self.index: Index = read_index(folder)
-        finished = self.index.sequences if self.index.complete else finished_sequences(folder)
-        self.shards = [
-            shard_path(self.folder, name, sequence)
-            for name, sequences in finished.items()
-            if split in (None, name)
-            for sequence in sequences
-        ]
+        self._opened = str(locate(path)), split, Path(body).resolve() if body else None, uuid.uuid4().hex
+        self._process, self._folder = os.getpid(), locate(path)
+        self.index: Index = read_index(self._folder)
+        self._finished = self.index.sequences if self.index.complete else finished_sequences(self._folder)
+        self.splits = {name: own for own, names in self._finished.items() if split in (None, own) for name in names}
+        """Each finished sequence's."""
+        self.sequences = list(self.splits)
+        self.shots = self.index.shots
+        self._shards: LRUCache[str, Shard] = LRUCache(max(KEPT_VIEWS // max(self.shots.views, 50), 8))
+        self._lock = threading.Lock()
+        super().__init__(self._frame, range(len(self.sequences) * self.shots.views))
         if body:
             _ = self.body  # a wrong model is refused now, and not in the middle of a training run
 
-    def __len__(self) -> int:
-        return len(self.shards) * self.index.frames_per_sequence
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens it once, however many of its frames are sent there."""
+        return _reopened, self._opened
 
-    def __getitem__(self, number: int) -> "Frame":
-        sequence, within = divmod(range(len(self))[operator.index(number)], self.index.frames_per_sequence)
-        shard = self.shards[sequence]
-        return Frame(self, shard, sample_key(shard.stem, *divmod(within, self.index.job.moments)))
+    @property
+    def folder(self) -> AnyPath:
+        if self._process != os.getpid():  # a connection to object storage does not survive a fork
+            self._process, self._folder, self._lock = os.getpid(), locate(self._opened[0]), threading.Lock()
+            self._shards.clear()
+        return self._folder
 
-    def __iter__(self) -> Iterator["Frame"]:
-        return (self[number] for number in range(len(self)))
+    @cached_property
+    def shards(self) -> list[AnyPath]:
+        return [self.shard_path(name) for name in self.sequences]
 
-    def frames_of(self, shard: Path) -> Iterator["Frame"]:
-        first = self.shards.index(shard) * self.index.frames_per_sequence
-        return (self[first + number] for number in range(self.index.frames_per_sequence))
+    @cached_property
+    def missing(self) -> list[str]:
+        """The job's sequences that are not finished, of any split."""
+        count = 0 if self.index.complete else self.index.job.sequences
+        return [sequence_name(number) for number in unfinished(count, self._finished)]
 
     @cached_property
     def body(self) -> BodyModel:
-        wanted = self.index.body
-        if wanted.name != BODY_NAME and not self._body_path:
+        wanted, given = self.index.body, self._opened[2]
+        if wanted.name != BODY_NAME and not given:
             raise InputError(
                 f"{self.folder} was made with a licensed {wanted.name} model, which it does not hold.",
-                "Open it with body=PATH.",
+                "Open it with body=PATH, or give --body.",
             )
-        path = self._body_path or self.folder / BODY_FILE
+        path = given or self.folder / BODY_FILE
         if file_sha256(path) != wanted.sha256:
             raise InputError(
                 f"{path} is not the {wanted.name} model that {self.folder} was made with.",
@@ -72,88 +112,93 @@ class Dataset:
             )
         return load_body(path) if wanted.name == BODY_NAME else open_body(str(path))
 
+    def shard_path(self, sequence: str) -> AnyPath:
+        self._place(sequence)
+        return shard_path(self.folder, self.splits[sequence], sequence)
 
-@dataclass(frozen=True)
-class Frame:
-    """One camera's view of one moment. Each part is read and decoded when it is first asked for."""
+    def sequence(self, name: str, camera: int | None = None) -> Series[Frame]:
+        """One sequence's frames, camera after camera, or only one camera's."""
+        first = self._place(name) * self.shots.views
+        if camera is None:
+            return self[first : first + self.shots.views]
+        if camera not in self.shots.cameras:
+            raise InputError(f"{name} has no camera {camera}.", f"It has {', '.join(map(str, self.shots.cameras))}.")
+        first += self.shots.cameras.index(camera) * self.shots.count
+        return self[first : first + self.shots.count]
 
-    dataset: Dataset
-    shard: Path
-    key: str
+    def videos(self) -> Series[Series[Frame]]:
+        """The frames of each camera of each sequence."""
+        return self.windows(self.shots.count)
 
-    @cached_property
-    def rgb(self) -> np.ndarray:
-        """(height, width, 3): sRGB bytes, or linear half floats from EXR."""
-        return self._member(f"rgb.{self.dataset.index.job.image.format}")
-
-    @cached_property
-    def instance(self) -> UInt8[np.ndarray, "height width"]:
-        return self._member("instance.png")
-
-    @cached_property
-    def parts(self) -> UInt8[np.ndarray, "height width"]:
-        return self._member("parts.png")
-
-    @cached_property
-    def depth(self) -> Float[np.ndarray, "height width"]:
-        """Metres along the camera's z; 0 where nothing lies within range."""
-        return self._member("depth.png") * np.float32(self.dataset.index.depth_unit_metres)
-
-    @cached_property
-    def normals(self) -> Float[np.ndarray, "height width 3"]:
-        return self._member("normals.png")
-
-    @cached_property
-    def flow_forward(self) -> Flow:
-        return self._member("flow_forward.png")
-
-    @cached_property
-    def flow_backward(self) -> Flow:
-        return self._member("flow_backward.png")
-
-    @cached_property
-    def surface(self) -> Surface:
-        return self._member("surface.png")
-
-    @cached_property
-    def amodal(self) -> Bool[np.ndarray, "people height width"]:
-        return self._member("amodal.npz")
-
-    @cached_property
-    def labels(self) -> FrameLabels:
-        return self._member(LABELS)
-
-    def vertices_world(self) -> Float[np.ndarray, "people vertices 3"]:
-        """The bodies under the clothes, from the stored parameters."""
-        body, labels = self.dataset.body, self.labels
-        people = zip(labels.betas, labels.pose, labels.joints_world[:, 0], strict=True)
-        return np.stack(
-            [body.posed_vertices(betas, body.layout.working_pose(pose), pelvis) for betas, pose, pelvis in people]
-        )
-
-    def vertices_camera(self) -> Float[np.ndarray, "people vertices 3"]:
-        return transform(self.labels.T_camera_world, self.vertices_world())
-
-    def _member(self, member: str) -> Any:
-        status = self.shard.stat()
-        size, members = _contents(self.shard, status.st_mtime_ns)
-        if size != status.st_size:
-            raise HspaceError(
-                f"{self.shard} has {status.st_size} bytes, but its receipt says {size}.",
-                "Delete it and run `generate` again.",
-            )
-        if f"{self.key}.{member}" not in members:
+    def windows(self, length: int, stride: int = 1, step: int = 1) -> Series[Series[Frame]]:
+        """Runs of `length` frames of one camera, `step` frames apart. One starts at every `stride`-th frame."""
+        span = (length - 1) * step + 1
+        if min(length, stride, step) < 1 or span > self.shots.count:
             raise InputError(
-                f"{self.dataset.folder} has no {member}.", "The job's `labels` or `image.renderer` left it out."
+                f"no window has length {length}, stride {stride} and step {step}.",
+                f"Each has to be 1 or more, and a camera has {self.shots.count} frames.",
             )
-        offset, length = members[f"{self.key}.{member}"]
-        with self.shard.open("rb") as file:
-            file.seek(offset)
-            return decode(member, file.read(length))
+        starts = range(0, self.shots.count - span + 1, stride)
+        return Series(partial(self._window, starts, span, step), range(len(self) // self.shots.count * len(starts)))
+
+    def frame(self, key: str) -> Frame:
+        """By a key such as `s000012-c00-f000034`."""
+        parts = _KEY.fullmatch(key)
+        frame = Frame(self, parts[1], int(parts[2]), int(parts[3])) if parts else None
+        if not (
+            frame
+            and frame.key == key
+            and frame.sequence in self.splits
+            and frame.camera in self.shots.cameras
+            and frame.number in self.shots.frames
+        ):
+            raise InputError(f"{self.folder} has no frame '{key}'.", f"Its first is {self[0].key}." if self else "")
+        return frame
+
+    def members(self, sequence: str) -> list[str]:
+        return list(self._shard(sequence).members)
+
+    def read(self, frame: Frame, member: str) -> bytes:
+        shard, shots = self._shard(frame.sequence), self.shots
+        if member not in shard.members:
+            raise InputError(f"{self.folder} has no {member}.", "The job's `labels` or `image.renderer` left it out.")
+        return shard.read(shots.cameras.index(frame.camera) * shots.count + frame.number - shots.first, member)
+
+    def _shard(self, sequence: str) -> Shard:
+        _ = self.folder
+        with self._lock:
+            shard = self._shards.get(sequence)
+        if shard is None or shard.is_stale:
+            keys = [
+                sample_key(sequence, camera, number) for camera in self.shots.cameras for number in self.shots.frames
+            ]
+            shard = Shard.open(self.shard_path(sequence), keys)
+            with self._lock:
+                self._shards[sequence] = shard
+        return shard
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.sequences)}
+
+    def _place(self, sequence: str) -> int:
+        if sequence not in self._places:
+            raise InputError(f"{self.folder} has no finished sequence '{sequence}'.", "Names are like s000012.")
+        return self._places[sequence]
+
+    def _frame(self, number: int) -> Frame:
+        video, moment = divmod(number, self.shots.count)
+        sequence, camera = divmod(video, len(self.shots.cameras))
+        return Frame(self, self.sequences[sequence], self.shots.cameras[camera], self.shots.first + moment)
+
+    def _window(self, starts: range, span: int, step: int, number: int) -> Series[Frame]:
+        video, place = divmod(number, len(starts))
+        first = video * self.shots.count + starts[place]
+        return self[first : first + span : step]
 
 
-@lru_cache(KEPT_RECEIPTS)
-def _contents(shard: Path, modified: int) -> tuple[int, dict[str, tuple[int, int]]]:
-    """The time of modification tells a shard from an earlier one of the same name."""
-    receipt = read_receipt(shard)
-    return receipt.size, receipt.members
+@lru_cache(4)
+def _reopened(path: str, split: str | None, body: Path | None, token: str) -> Dataset:
+    dataset = Dataset(path, split, body)
+    dataset._opened = path, split, body, token
+    return dataset

@@ -2,25 +2,31 @@
 
 import itertools
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
+from hspace_gen.dataset.frame import Frame
 from hspace_gen.dataset.index import read_receipt
-from hspace_gen.dataset.reader import Dataset, Frame
+from hspace_gen.dataset.reader import Dataset
 from hspace_gen.files import file_sha256
 from hspace_gen.geometry.camera import Camera
+from hspace_gen.geometry.rotations import to_matrix
 from hspace_gen.records.frame import VISIBILITY_NAMES
 
-METRES, PIXELS = 1e-4, 0.01
+METRES, PIXELS, RADIANS = 1e-4, 0.01, 1e-4
 MOST_FAULTS = 5
 """Of one shard; the rest are not looked for."""
 
 
-def shard_faults(folder: Path, body: Path | None, shard: Path) -> list[str]:
+def sequence_faults(dataset: Dataset, sequence: str) -> list[str]:
+    shard = dataset.shard_path(sequence)
+    if not shard.exists():
+        return [f"{shard} is missing"]
     if file_sha256(shard) != read_receipt(shard).sha256:
         return [f"{shard} does not have the SHA-256 that its receipt gives"]
-    frames = Dataset(folder, body=body).frames_of(shard)
+    frames = dataset.sequence(sequence)
     return list(
         itertools.islice((f"{frame.key}: {fault}" for frame in frames for fault in frame_faults(frame)), MOST_FAULTS)
     )
@@ -38,6 +44,22 @@ def frame_faults(frame: Frame) -> Iterator[str]:
         "the parameters do not give joints_world": (np.stack(rebuilt), labels.joints_world, METRES),
         "the camera does not give joints_camera": (camera.to_camera(labels.joints_world), labels.joints_camera, METRES),
         "the camera does not give joints_2d": (camera.project(labels.joints_world), labels.joints_2d, PIXELS),
+        "the camera does not give keypoints_2d": (
+            replace(camera, T_camera_world=np.eye(4)).project(labels.keypoints_camera),
+            labels.keypoints_2d,
+            PIXELS,
+        ),
+        "the body does not give keypoints_camera": (
+            body.keypoint_regressor @ frame.vertices_camera(),
+            labels.keypoints_camera,
+            METRES,
+        ),
+        "the camera does not give root_orient_camera": (
+            labels.T_camera_world[:3, :3] @ to_matrix(labels.pose[:, 0]),
+            to_matrix(labels.root_orient_camera),
+            RADIANS,
+        ),
+        "its time is another frame's": (np.array(frame.number / job.fps), labels.time, 1e-9),
     }
     for fault, (expected, stored, tolerance) in comparisons.items():
         if not np.allclose(expected, stored, rtol=0, atol=tolerance, equal_nan=True):
@@ -53,3 +75,15 @@ def frame_faults(frame: Frame) -> Iterator[str]:
         yield "a visible joint is not on its person's mask"
     if not np.array_equal(np.bincount(frame.instance.ravel(), minlength=len(rebuilt) + 1)[1:], labels.visible_pixels):
         yield "the masks do not have visible_pixels pixels"
+    if not np.array_equal(_mask_boxes(frame.instance, len(rebuilt)), labels.bbox_visible, equal_nan=True):
+        yield "the masks do not have the boxes of bbox_visible"
+    if "parts" in job.labels and not np.array_equal(frame.parts > 0, frame.instance > 0):
+        yield "the parts and the masks cover different pixels"
+
+
+def _mask_boxes(instance: np.ndarray, people: int) -> np.ndarray:
+    boxes = [
+        np.full(4, np.nan) if box is None else (box[1].start, box[0].start, box[1].stop, box[0].stop)
+        for box in ndimage.find_objects(instance, people)
+    ]
+    return np.array(boxes) - 0.5

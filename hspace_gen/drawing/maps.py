@@ -1,5 +1,6 @@
 """Floors seen from above, with +X to the right and +Y up."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +9,26 @@ from PIL import Image, ImageDraw
 
 from hspace_gen.drawing.overlays import PERSON_COLOURS
 from hspace_gen.drawing.sheets import save_sheet
-from hspace_gen.records.stage import Stage
+from hspace_gen.placement.volumes import Volume
+from hspace_gen.records.plan import Plan
 from hspace_gen.records.survey import CELL, Floor, Survey
 
 SIDE, BORDER = 640, 36
 BLOCKED, INDOORS, OUTDOORS = (70, 70, 76), (235, 225, 200), (200, 225, 245)
 MOST_FLOORS = 12
+MARGIN = 2.0
+"""Metres shown around a sequence's people and cameras."""
 
 
 class _Map:
     """Free cells are beige under a roof and blue under the sky."""
 
     def __init__(self, floor: Floor, title: str) -> None:
-        self._low, self._scale = floor.origin - CELL / 2, (SIDE - 2 * BORDER) / (CELL * max(floor.free.shape))
+        self._low, self.scale = floor.origin - CELL / 2, (SIDE - 2 * BORDER) / (CELL * max(floor.free.shape))
         cells = np.where(
             floor.free[..., None], np.where(np.isinf(floor.headroom)[..., None], OUTDOORS, INDOORS), BLOCKED
         )
-        size = [round(CELL * self._scale * count) for count in floor.free.shape]
+        size = [round(CELL * self.scale * count) for count in floor.free.shape]
         self.image = Image.new("RGB", (SIDE, SIDE), "white")
         self.image.paste(
             Image.fromarray(np.rot90(cells).astype(np.uint8)).resize(size, Image.Resampling.NEAREST),
@@ -32,13 +36,13 @@ class _Map:
         )
         self.pen = ImageDraw.Draw(self.image)
         self.pen.text((BORDER, 10), title, fill="black")
-        step = next(step for step in (1, 2, 5, 10, 20, 50) if step * self._scale > 30)
+        step = next(step for step in (1, 2, 5, 10, 20, 50) if step * self.scale > 30)
         for axis, anchor in enumerate(("mt", "rm")):
             for metres in np.arange(
                 np.ceil(self._low[axis] / step) * step, self._low[axis] + CELL * floor.free.shape[axis], step
             ):
                 self.pen.text(
-                    self.pixels(np.where(np.arange(2) == axis, metres, self._low - 4 / self._scale)),
+                    self.pixels(np.where(np.arange(2) == axis, metres, self._low - 4 / self.scale)),
                     f"{metres + 0:g}",
                     fill="black",
                     anchor=anchor,
@@ -46,7 +50,7 @@ class _Map:
 
     def pixels(self, points: np.ndarray) -> Any:
         """As the flat list of x and y that Pillow takes."""
-        return ((points[..., :2] - self._low) * self._scale * [1, -1] + [BORDER, SIDE - BORDER]).ravel().tolist()
+        return ((points[..., :2] - self._low) * self.scale * [1, -1] + [BORDER, SIDE - BORDER]).ravel().tolist()
 
 
 def save_floor_plans(path: Path, survey: Survey) -> Path:
@@ -58,24 +62,37 @@ def save_floor_plans(path: Path, survey: Survey) -> Path:
     return save_sheet(path, [np.asarray(one.image) for one in maps], min(len(maps), 3))
 
 
-def save_top_down(path: Path, stage: Stage, floor: Floor) -> Path:
-    """The region, each person's path from a dot, and each camera's path with its first line of sight."""
-    plan = stage.plan
-    drawn = _Map(floor, f"{plan.sequence}, floor {plan.floor}")
-    drawn.pen.polygon(
-        drawn.pixels(plan.region_centre + plan.region_side / 2 * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])),
-        outline="black",
-    )
-    for number, actor in enumerate(stage.actors, 1):
-        colour = tuple(PERSON_COLOURS[number].tolist())
-        drawn.pen.line(drawn.pixels(actor.posed.joints[:, 0]), fill=colour, width=3)
-        drawn.pen.circle(drawn.pixels(actor.posed.joints[0, 0]), 5, fill=colour, outline="black")
-    for number, cameras in enumerate(stage.cameras):
-        eyes = np.stack([camera.eye for camera in cameras])
-        drawn.pen.line(
-            drawn.pixels(np.r_[[eyes[0] + 0.7 * cameras[0].T_camera_world[2, :3]], eyes]), fill="red", width=2
-        )
+def top_down(plan: Plan, floor: Floor, volumes: Sequence[Volume]) -> np.ndarray:
+    """The region, each person's motion volume and path from a dot, and each camera's path with its first view."""
+    eyes = [np.array(camera.eyes)[:, :2] for camera in plan.cameras]
+    square = plan.region_centre + plan.region_side / 2 * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
+    drawn = _Map(_cropped(floor, np.concatenate([square, *eyes])), f"{plan.sequence}, floor {plan.floor}")
+    drawn.pen.polygon(drawn.pixels(square), outline="black")
+    colours = PERSON_COLOURS[1 : len(volumes) + 1]
+    for colour, volume in zip(colours, volumes, strict=True):
+        for centre, radius in zip(volume.centres.ravel(), volume.radii.ravel(), strict=True):
+            place, pale = np.array([centre.real, centre.imag]), tuple((colour // 2 + 127).tolist())
+            drawn.pen.circle(drawn.pixels(place), radius * drawn.scale, fill=pale)
+    for number, (colour, volume) in enumerate(zip(colours, volumes, strict=True), 1):
+        path = volume.centres.mean(axis=1)
+        pixels = drawn.pixels(np.c_[path.real, path.imag])
+        drawn.pen.line(pixels, fill=tuple((colour // 2).tolist()), width=2)
+        drawn.pen.circle(pixels[:2], 7, fill=tuple(colour.tolist()), outline="black")
+        drawn.pen.text(pixels[:2], str(number), fill="black", anchor="mm")
+    for number, (camera, path) in enumerate(zip(plan.cameras, eyes, strict=True)):
+        way = (np.subtract(camera.targets[0], camera.eyes[0])[:2]) @ [1, 1j]
+        edges = path[0] @ [1, 1j] + np.exp(1j * np.angle(way) + 0.5j * camera.fields_of_view[0] * np.array([-1, 1]))
+        wedge = np.insert(np.c_[edges.real, edges.imag], 1, path[0], axis=0)
+        drawn.pen.line(drawn.pixels(wedge), fill="red")
+        drawn.pen.line(drawn.pixels(path), fill="red", width=2)
         drawn.pen.text(
-            drawn.pixels(eyes[0]), f"c{number:02d}", fill="red", anchor="mm", stroke_width=2, stroke_fill="white"
+            drawn.pixels(path[0]), f"c{number:02d}", fill="red", anchor="mm", stroke_width=2, stroke_fill="white"
         )
-    return save_sheet(path, [np.asarray(drawn.image)], 1)
+    return np.asarray(drawn.image)
+
+
+def _cropped(floor: Floor, points: np.ndarray) -> Floor:
+    low = ((points.min(axis=0) - MARGIN - floor.origin) / CELL).astype(int).clip(0)
+    high = ((points.max(axis=0) + MARGIN - floor.origin) / CELL).astype(int)
+    window = tuple(map(slice, low, high))
+    return Floor(floor.origin + CELL * low, floor.free[window], floor.heights[window], floor.headroom[window])

@@ -8,7 +8,7 @@ import numpy as np
 from hspace_gen.body.figure import Figure
 from hspace_gen.body.model import BodyModel
 from hspace_gen.body.skeleton import JOINT, PARENTS, both
-from hspace_gen.drawing.sheets import save_sheet
+from hspace_gen.drawing.sheets import save_sheet, sheet
 from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.mesh import Material, Mesh, join
 from hspace_gen.geometry.rotations import R_world_model, Y, Z, about, affine, to_axis_angle
@@ -32,13 +32,11 @@ def trial_poses() -> dict[str, np.ndarray]:
     return {"overhead": overhead, "lunge": lunge}
 
 
-def save_fit_preview(path: Path, scan: Mesh, fitted: Mesh) -> Path:
+def fit_preview(scan: Mesh, fitted: Mesh) -> np.ndarray:
     """The scan with the body showing green where it lies outside, and the body alone. Both are upright."""
     fitted = replace(fitted, materials=(BODY_COLOUR,))
     frame = np.r_[scan.vertices, fitted.vertices]
-    return save_sheet(
-        path, [*_around(join([scan, fitted]), (0, 90, 180), frame), *_around(fitted, (0, 90, 180), frame)], 3
-    )
+    return sheet([*_around(join([scan, fitted]), (0, 90, 180), frame), *_around(fitted, (0, 90, 180), frame)], 3)
 
 
 def save_person_preview(path: Path, body: BodyModel, person: RiggedPerson) -> Path:

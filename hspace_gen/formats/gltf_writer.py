@@ -13,7 +13,7 @@ from jaxtyping import Float
 from hspace_gen.body.skeleton import JOINT_NAMES, PARENTS
 from hspace_gen.formats.gltf_document import COMPONENT_COUNTS, COMPONENT_TYPES
 from hspace_gen.geometry.mesh import Material, Mesh
-from hspace_gen.geometry.rotations import Y, affine
+from hspace_gen.geometry.rotations import Y, affine, unit
 from hspace_gen.geometry.surface import seamless_normals
 from hspace_gen.records.person import Skin
 
@@ -30,32 +30,11 @@ class Rig:
 
 def encode_glb(mesh: Mesh, rig: Rig | None = None) -> bytes:
     """The mesh's coordinates are written as they are; glTF's viewers take +Y for up."""
-    glb = _Builder()
-    normals = seamless_normals(mesh.vertices, mesh.faces)
-    normals[~normals.any(axis=1)] = Y
-    floats = {"POSITION": mesh.vertices, "NORMAL": normals, "TEXCOORD_0": mesh.uv, "COLOR_0": mesh.colours}
-    attributes = {name: glb.accessor(values.astype(np.float32)) for name, values in floats.items()}
-    node: dict[str, Any] = {"mesh": 0}
-    roots = []
-    if rig:
-        attributes["JOINTS_0"] = glb.accessor(np.where(rig.skin.weights > 0, rig.skin.joints, 0))
-        attributes["WEIGHTS_0"] = glb.accessor(rig.skin.weights)
-        node["skin"] = glb.skeleton(rig.joints)
-        roots.append(0)
-    primitives = [
-        {
-            "attributes": attributes,
-            "indices": glb.accessor(mesh.faces[mesh.face_materials == number].astype(np.uint32).reshape(-1, 1)),
-            "material": glb.material(mesh.materials[number]),
-        }
-        for number in np.unique(mesh.face_materials)
-    ]
-    glb.add("meshes", {"primitives": primitives})
-    glb.add("scenes", {"nodes": [*roots, glb.add("nodes", node)]})
-    return glb.finish()
+    glb = GlbBuilder()
+    return glb.finish(glb.rigged(mesh, rig)[0] if rig else [glb.add("nodes", {"mesh": glb.mesh(mesh)})])
 
 
-class _Builder:
+class GlbBuilder:
     """Collects entries and their binary data. Each method returns the index of what it added."""
 
     def __init__(self) -> None:
@@ -82,6 +61,48 @@ class _Builder:
         }
         return self.add("accessors", entry)
 
+    def extension(self, name: str, content: Any) -> dict[str, Any]:
+        if name not in self._lists["extensionsUsed"]:
+            self.add("extensionsUsed", name)
+        return {"extensions": {name: content}}
+
+    def mesh(self, mesh: Mesh, normals: np.ndarray | None = None, **more: np.ndarray) -> int:
+        """Smooth, unless it has normals. `more` are further attributes."""
+        normals = seamless_normals(mesh.vertices, mesh.faces) if normals is None else normals
+        normals = np.where(np.linalg.norm(normals, axis=1, keepdims=True) > 0.5, unit(normals), Y)
+        floats = {
+            "POSITION": mesh.vertices,
+            "NORMAL": normals,
+            "TEXCOORD_0": mesh.uv,
+            "COLOR_0": mesh.colours.clip(0, 1),
+        }
+        arrays = {name: values.astype(np.float32) for name, values in floats.items()} | more
+        attributes = {name: self.accessor(values) for name, values in arrays.items()}
+        primitives = [
+            {
+                "attributes": attributes,
+                "indices": self.accessor(mesh.faces[mesh.face_materials == number].astype(np.uint32).reshape(-1, 1)),
+                "material": self.material(mesh.materials[number]),
+            }
+            for number in np.unique(mesh.face_materials)
+        ]
+        return self.add("meshes", {"primitives": primitives})
+
+    def rigged(self, mesh: Mesh, rig: Rig, name: str = "") -> tuple[list[int], list[int]]:
+        """The nodes for the scene, and those of the joints."""
+        nodes = len(self._lists["nodes"]) + np.arange(len(PARENTS))
+        for joint, parent in enumerate(PARENTS):
+            offset = rig.joints[joint] - (rig.joints[parent] if parent >= 0 else 0)
+            entry = {"name": f"{name}_{JOINT_NAMES[joint]}".lstrip("_"), "translation": offset.tolist()}
+            self.add("nodes", entry | ({"children": nodes[joint == PARENTS].tolist()} if joint in PARENTS else {}))
+        inverses = affine(np.eye(3), -rig.joints).mT.reshape(-1, 16).astype(np.float32)
+        skin = self.add("skins", {"joints": nodes.tolist(), "inverseBindMatrices": self.accessor(inverses)})
+        surface = self.mesh(
+            mesh, JOINTS_0=np.where(rig.skin.weights > 0, rig.skin.joints, 0), WEIGHTS_0=rig.skin.weights
+        )
+        person = self.add("nodes", {"name": name or "person", "mesh": surface, "skin": skin})
+        return [int(nodes[0]), person], nodes.tolist()
+
     def textures(self, **images: bytes | None) -> dict[str, Any]:
         """A reference for each image that exists. Plain glTF allows only PNG and JPEG."""
         references = {}
@@ -100,7 +121,7 @@ class _Builder:
         entry: dict[str, Any] = {
             "doubleSided": True,
             "pbrMetallicRoughness": {
-                "baseColorFactor": [*material.colour, 1.0],
+                "baseColorFactor": [*np.clip(material.colour, 0, 1).tolist(), 1.0],
                 "metallicFactor": material.metallic,
                 "roughnessFactor": material.roughness,
                 **self.textures(baseColorTexture=material.texture, metallicRoughnessTexture=material.roughness_map),
@@ -111,24 +132,14 @@ class _Builder:
         if material.alpha_cutoff:
             entry |= {"alphaMode": "MASK", "alphaCutoff": material.alpha_cutoff}
         if material.specular_map:
-            entry["extensions"] = {"KHR_materials_specular": self.textures(specularColorTexture=material.specular_map)}
-            self._lists["extensionsUsed"] = ["KHR_materials_specular"]
+            entry |= self.extension("KHR_materials_specular", self.textures(specularColorTexture=material.specular_map))
         return self.add("materials", entry)
 
-    def skeleton(self, joints: Float[np.ndarray, "joints 3"]) -> int:
-        """Adds the joints as the first nodes."""
-        for joint, (name, parent) in enumerate(zip(JOINT_NAMES, PARENTS, strict=True)):
-            children = np.flatnonzero(joint == PARENTS).tolist()
-            offset = joints[joint] - (joints[parent] if parent >= 0 else 0)
-            self.add(
-                "nodes", {"name": name, "translation": offset.tolist()} | ({"children": children} if children else {})
-            )
-        inverses = affine(np.eye(3), -joints).mT.reshape(-1, 16).astype(np.float32)
-        return self.add("skins", {"joints": list(range(len(joints))), "inverseBindMatrices": self.accessor(inverses)})
-
-    def finish(self) -> bytes:
+    def finish(self, roots: list[int], **more: Any) -> bytes:
+        self.add("scenes", {"nodes": roots})
         self.add("buffers", {"byteLength": len(self._binary)})
-        text = json.dumps({"asset": {"version": "2.0", "generator": "hspace-gen"}, "scene": 0, **self._lists}).encode()
+        header = {"asset": {"version": "2.0", "generator": "hspace-gen"}, "scene": 0}
+        text = json.dumps(header | self._lists | more).encode()
         text += b" " * (-len(text) % 4)
         chunks = (
             struct.pack("<I4s", len(text), b"JSON")

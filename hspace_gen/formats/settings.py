@@ -1,13 +1,13 @@
 """Reads the YAML and JSON files that describe jobs, catalogues and datasets, with errors that name the key."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from hspace_gen.errors import InputError, suggest
+from hspace_gen.files import AnyPath
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -28,10 +28,10 @@ class _TextLoader(yaml.CBaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: AnyPath) -> dict[str, Any]:
     try:
         content = yaml.load(path.read_bytes(), _TextLoader) or {}
-    except (OSError, yaml.YAMLError) as error:
+    except (FileNotFoundError, IsADirectoryError, yaml.YAMLError) as error:
         raise InputError(
             f"{path} cannot be read as YAML: {' '.join(str(error).split())}", "Correct it; save it as UTF-8."
         ) from error

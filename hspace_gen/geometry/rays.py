@@ -1,12 +1,14 @@
 """Ray casting."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 from jaxtyping import Bool, Float, Int
 
+from hspace_gen.geometry.mesh import Mesh
 from hspace_gen.geometry.rotations import unit
 from hspace_gen.geometry.surface import vertex_normals
 
@@ -43,6 +45,12 @@ class RayCaster:
         """Whether nothing lies between."""
         reach = np.linalg.norm(targets - eyes, axis=-1)
         return self.cast(eyes, unit(targets - eyes)).distances.reshape(reach.shape) >= reach
+
+
+@lru_cache(4)
+def shared_rays(mesh: Mesh) -> RayCaster:
+    """Planning and lighting cast rays into the same few scenes."""
+    return RayCaster(mesh.vertices, mesh.faces)
 
 
 def exposed_vertices(

@@ -18,7 +18,7 @@ def samples(
     """With the frame's and the camera's number. Without views there are only the labels that need no picture."""
     labeller, surface = Labeller(body, stage), SurfaceFinder(body)
     if views is None:
-        for frame, camera in itertools.product(range(len(stage.times)), range(len(stage.cameras))):
+        for frame, camera in itertools.product(stage.shots.frames, stage.shots.cameras):
             yield frame, camera, {"labels.npz": labeller.label(frame, camera, None)}
         return
     for frame, camera, images, neighbours in (

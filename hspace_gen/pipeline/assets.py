@@ -16,10 +16,11 @@ from hspace_gen.catalogue.store import Store
 from hspace_gen.drawing.maps import save_floor_plans
 from hspace_gen.drawing.previews import save_film_strip, save_person_preview
 from hspace_gen.drawing.sheets import save_sheet
-from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.errors import HspaceError, InputError, suggest
+from hspace_gen.files import AnyPath
 from hspace_gen.formats.settings import Model
 from hspace_gen.geometry.mesh import GAMMA
-from hspace_gen.pipeline.preparing import Request, announce, prepare
+from hspace_gen.pipeline.preparing import Request, prepare_each
 from hspace_gen.pipeline.tasks import Runner, Task, Workflow
 from hspace_gen.records.asset import Kind, Manifest, Prepared, Provenance
 from hspace_gen.records.motion import Clip
@@ -41,7 +42,7 @@ def add_assets(
     runner: Runner,
     kind: Kind,
     paths: Sequence[Path],
-    folder: Path,
+    folder: str | AnyPath,
     provenance: Provenance,
     overrides: Overrides,
     body: str = BODY_NAME,
@@ -66,11 +67,9 @@ def add_assets(
             refused.append(error)
         else:
             sources.append(source)
-            requests.setdefault(source.sha256, Request(catalogue, kind, path.absolute(), source.sha256, merged, body))
+            requests.setdefault(source.sha256, Request(catalogue, kind, source, merged, body))
 
-    announce(list(requests.values()), runner.meter)
-    hashes = list(requests)
-    results = {hashes[number]: result for number, result in runner.run(map(prepare, requests.values()))}
+    results = dict(zip(requests, prepare_each(runner, list(requests.values())), strict=True))
     added = []
     for source in sources:  # in the order given, so that ids do not depend on which task finished first
         result = results[source.sha256]
@@ -92,32 +91,35 @@ def builtin_catalogue(runner: Runner) -> Catalogue:
     present = {manifest.id for manifest in catalogue.manifests()}
 
     def make(asset: BuiltinAsset, scratch: Path) -> Workflow[None]:
-        source = Source.of((yield Task("make", partial(asset.write, scratch))), asset.kind)
+        name, content = yield Task("make", partial(asset.file))
+        (scratch / name).write_bytes(content)
+        source = Source.of(scratch / name, asset.kind)
         catalogue.enter(_updated(_first_manifest(asset.kind, source, ""), asset.provenance), source)
 
     if missing := [asset for asset in builtin_assets() if asset.id not in present]:
         runner.meter.expect("make", len(missing), "assets")
-        with tempfile.TemporaryDirectory(dir=catalogue.folder) as scratch:
+        with tempfile.TemporaryDirectory() as scratch:
             runner.run_all(make(asset, Path(scratch)) for asset in missing)
     return catalogue
 
 
 def request_for(catalogue: Catalogue, manifest: Manifest, body: str) -> Request:
-    return Request(
-        catalogue, manifest.kind, catalogue.source_path(manifest), manifest.source_sha256, manifest.overrides, body
-    )
+    return Request(catalogue, manifest.kind, manifest, manifest.overrides, body)
 
 
 def prepare_all(runner: Runner, entries: Sequence[tuple[Catalogue, Manifest]], body: str) -> list[Prepared]:
     """Each entry as it is prepared for this body and its manifest's overrides, which is done now if it has not been."""
-    requests = [request_for(catalogue, manifest, body) for catalogue, manifest in entries]
-    distinct = {(request.catalogue, request.key): request for request in requests}
-    announce(list(distinct.values()), runner.meter)
-    results = dict(zip(distinct, runner.run_all(map(prepare, distinct.values())), strict=True))
-    return [
-        results[request.catalogue, request.key][manifest.part]
-        for request, (_, manifest) in zip(requests, entries, strict=True)
-    ]
+    results, prepared = prepare_each(runner, [request_for(*entry, body) for entry in entries]), []
+    for result, (catalogue, manifest) in zip(results, entries, strict=True):
+        if isinstance(result, HspaceError):
+            raise result
+        if manifest.part not in result:
+            raise InputError(
+                f"the asset '{manifest.id}' of {catalogue.folder} has no part '{manifest.part}'.",
+                suggest(manifest.part, result),
+            )
+        prepared.append(result[manifest.part])
+    return prepared
 
 
 def list_assets(catalogue: Catalogue) -> list[dict[str, Any]]:

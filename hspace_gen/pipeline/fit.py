@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 from hspace_gen.body.skeleton import PART_NAMES
 from hspace_gen.body.smpl import open_body
 from hspace_gen.catalogue.models import fetch_models
-from hspace_gen.drawing.previews import save_fit_preview
+from hspace_gen.drawing.previews import fit_preview
+from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.dressing.dress import dress
 from hspace_gen.files import publish_bytes
 from hspace_gen.fitting.detector import load_detector
@@ -31,7 +32,7 @@ def fit_to_folder(path: Path, out: Path, overrides: Overrides, body_name: str) -
     with threadpool_limits(1, "blas"), about_file(path):
         fit = fit_scan(body, detector, scan, overrides)
         person = None if complaint(fit) else dress(body, scan, fit)
-    upright, fitted = fitted_meshes(body_name, scan, fit)
+    upright, fitted = fitted_meshes(body, scan, fit)
     report = asdict(fit) | {
         "body": {"name": body.name, "sha256": body.sha256},
         "joint_names": body.layout.names,
@@ -42,7 +43,7 @@ def fit_to_folder(path: Path, out: Path, overrides: Overrides, body_name: str) -
     publish_bytes(out / "scan.ply", encode_ply(upright))
     publish_bytes(out / "body.ply", encode_ply(fitted))
     publish_bytes(out / "fit.json", json.dumps(report, indent=1, default=np.ndarray.tolist).encode())
-    preview = save_fit_preview(out / "preview.png", upright, fitted)
+    preview = save_sheet(out / "preview.png", [fit_preview(upright, fitted)])
     for stale in ("rest.glb", "rest_body.ply"):
         (out / stale).unlink(missing_ok=True)
     refuse_poor_fit(path, fit, preview)

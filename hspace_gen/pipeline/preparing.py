@@ -1,20 +1,27 @@
 """The tasks that prepare an asset, and the workflow that runs those it still needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from hspace_gen.body.model import BodyModel
 from hspace_gen.body.smpl import open_body
+from hspace_gen.catalogue.delivery import BodySource, Parcel
 from hspace_gen.catalogue.folder import Catalogue, Parts, recipe
-from hspace_gen.catalogue.models import fetch_models
+from hspace_gen.catalogue.models import models_parcel
+from hspace_gen.catalogue.sources import Source
 from hspace_gen.catalogue.store import put
-from hspace_gen.drawing.previews import save_fit_preview
+from hspace_gen.drawing.previews import fit_preview
+from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.dressing.dress import dress
 from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.files import REQUESTS_AT_ONCE, AnyPath
 from hspace_gen.fitting.detector import load_detector
 from hspace_gen.fitting.fit import complaint, fit_scan
 from hspace_gen.formats.high_range import read_panorama
@@ -24,10 +31,11 @@ from hspace_gen.formats.reading import GLTF_SUFFIXES
 from hspace_gen.formats.scans import read_scan
 from hspace_gen.geometry.mesh import Mesh
 from hspace_gen.motion.canonical import canonical_clip
-from hspace_gen.pipeline.tasks import Meter, Task, Workflow
-from hspace_gen.records.asset import Kind, Prepared
+from hspace_gen.pipeline.tasks import Runner, Task, Workflow
+from hspace_gen.records.asset import Kind, Manifest, Prepared
 from hspace_gen.records.overrides import Overrides
 from hspace_gen.records.person import Fit
+from hspace_gen.records.storage import pack
 from hspace_gen.scenes.skies import split_sun
 from hspace_gen.scenes.survey import TRIANGLE_LIMIT, survey_scene
 
@@ -39,44 +47,72 @@ STAGES: dict[Kind, tuple[str, ...]] = {
 }
 
 
+Packed = dict[str, tuple[bytes, dict[str, Any]]]
+"""For each part of a file, its record and what was worked out. A worker may not see the catalogue, so these travel."""
+
+
 @dataclass(frozen=True)
 class Request:
     """One file to prepare for a catalogue."""
 
     catalogue: Catalogue
     kind: Kind
-    path: Path
-    source_sha256: str
+    source: Source | Manifest
+    """A file from outside, or one that the catalogue holds."""
     overrides: Overrides
     body: str
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return recipe(self.kind, self.source_sha256, self.overrides, open_body(self.body))
+        sha256 = self.source.sha256 if isinstance(self.source, Source) else self.source.source_sha256
+        return recipe(self.kind, sha256, self.overrides, open_body(self.body))
 
 
-def announce(requests: list[Request], meter: Meter) -> None:
-    """Tell the meter what is left to do, and get the detector before any worker needs it."""
-    pending = [request for request in requests if not request.catalogue.prepared(request.key)]
-    for request in pending:
-        for stage in STAGES[request.kind]:
-            meter.expect(stage, 1, "files")
-    if any(request.kind == "scan" for request in pending):
-        fetch_models()
+@dataclass(frozen=True)
+class _Order:
+    """What a worker needs of a request."""
+
+    files: Parcel
+    overrides: Overrides
+    body: BodySource
 
 
-def prepare(request: Request) -> Workflow[Parts]:
-    if parts := request.catalogue.prepared(request.key):
-        return parts
-    if request.kind == "scan":
-        fit = yield Task("fit", partial(_fit, request, fetch_models()))
-        parts = yield Task("dress", partial(_dress, request, fit))
-    else:
-        parts = yield Task(
-            STAGES[request.kind][0],
-            partial({"motion": _retarget, "scene": _survey, "sky": _sun}[request.kind], request),
+def prepare_each(runner: Runner, requests: Sequence[Request]) -> list[Parts | HspaceError]:
+    """Whatever the catalogues do not hold yet is done now, once."""
+    distinct = {(request.catalogue, request.key): request for request in requests}
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as readers:
+        results: dict[Any, Any] = dict(
+            zip(distinct, readers.map(lambda key: key[0].prepared(key[1]), distinct), strict=True)
         )
-    request.catalogue.record_prepared(request.key, parts)
+    pending = [key for key, parts in results.items() if not parts]
+    for stage in (stage for key in pending for stage in STAGES[distinct[key].kind]):
+        runner.meter.expect(stage, 1, "files")
+    models = models_parcel() if any(distinct[key].kind == "scan" for key in pending) else None
+    for number, result in runner.run(_prepare(distinct[key], models) for key in pending):
+        results[pending[number]] = result
+    return [results[request.catalogue, request.key] for request in requests]
+
+
+def _prepare(request: Request, models: Parcel | None) -> Workflow[Parts]:
+    catalogue, source = request.catalogue, request.source
+    files = source.parcel if isinstance(source, Source) else catalogue.source(source)
+    order = _Order(files, request.overrides, BodySource.of(request.body))
+    packed: Packed
+    if request.kind == "scan":
+        assert models
+        fit, preview = yield Task("fit", partial(_fit, order, models))
+        if preview is not None:
+            path = catalogue.folder / "refused" / f"{Path(files.names[0]).stem}-{files.sha256[:8]}.png"
+            refuse_poor_fit(files.folder / files.names[0], fit, save_sheet(path, [preview], 1))
+        packed = yield Task("dress", partial(_dress, order, fit))
+    else:
+        call = {"motion": _retarget, "scene": _survey, "sky": _sun}[request.kind]
+        packed = yield Task(STAGES[request.kind][0], partial(call, order))
+    parts = {
+        name: Prepared(sha256=put(catalogue.store_folder, content), facts=facts)
+        for name, (content, facts) in packed.items()
+    }
+    catalogue.record_prepared(request.key, parts)
     return parts
 
 
@@ -89,7 +125,7 @@ def about_file(name: object) -> Iterator[None]:
         raise InputError(f"{name} {error.problem}", error.remedy) from None
 
 
-def refuse_poor_fit(scan_path: Path, fit: Fit, preview: Path) -> None:
+def refuse_poor_fit(scan_path: AnyPath, fit: Fit, preview: AnyPath) -> None:
     if reason := complaint(fit):
         raise HspaceError(
             f"{scan_path} {reason}",
@@ -97,26 +133,24 @@ def refuse_poor_fit(scan_path: Path, fit: Fit, preview: Path) -> None:
         )
 
 
-def fitted_meshes(body_name: str, scan: Mesh, fit: Fit) -> tuple[Mesh, Mesh]:
+def fitted_meshes(body: BodyModel, scan: Mesh, fit: Fit) -> tuple[Mesh, Mesh]:
     """The scan and the body, both upright."""
-    body = open_body(body_name)
     return scan.transformed(fit.T_upright_file), Mesh.of(
         body.posed_vertices(fit.betas, fit.pose, fit.pelvis), body.faces
     )
 
 
-def _fit(request: Request, models: Path) -> Fit:
-    scan = read_scan(request.path)
-    with about_file(request.path):
-        fit = fit_scan(open_body(request.body), load_detector(models), scan, request.overrides)
-    if complaint(fit):
-        preview = request.catalogue.folder / "refused" / f"{request.path.stem}-{request.source_sha256[:8]}.png"
-        refuse_poor_fit(request.path, fit, save_fit_preview(preview, *fitted_meshes(request.body, scan, fit)))
-    return fit
+def _fit(order: _Order, models: Parcel) -> tuple[Fit, np.ndarray | None]:
+    """With a picture if the fit is poor."""
+    path, body = order.files.open(), order.body.open()
+    scan = read_scan(path)
+    with about_file(path):
+        fit = fit_scan(body, load_detector(models.open().parent), scan, order.overrides)
+    return fit, fit_preview(*fitted_meshes(body, scan, fit)) if complaint(fit) else None
 
 
-def _dress(request: Request, fit: Fit) -> Parts:
-    person = dress(open_body(request.body), read_scan(request.path), fit)
+def _dress(order: _Order, fit: Fit) -> Packed:
+    person = dress(order.body.open(), read_scan(order.files.open()), fit)
     facts = {
         "up": fit.up,
         "facing": fit.facing,
@@ -124,14 +158,15 @@ def _dress(request: Request, fit: Fit) -> Parts:
         "height_m": round(float(np.ptp(person.mesh.vertices[:, 1])), 2),
     }
     facts |= {"chamfer_mm": round(fit.chamfer_mm, 1), "outside_share": round(fit.outside_share, 3)}
-    return {"": Prepared(sha256=put(request.catalogue.store_folder, person), facts=facts)}
+    return {"": (pack(person), facts)}
 
 
-def _retarget(request: Request) -> Parts:
-    overrides, parts = request.overrides, {}
-    declared_up = "+y" if request.path.suffix.lower() in GLTF_SUFFIXES else None
-    for name, capture in read_captures(request.path).items():
-        with about_file(f"{request.path}{name and f' ({name})'}"):
+def _retarget(order: _Order) -> Packed:
+    path = order.files.open()
+    overrides, parts = order.overrides, {}
+    declared_up = "+y" if path.suffix.lower() in GLTF_SUFFIXES else None
+    for name, capture in read_captures(path).items():
+        with about_file(f"{path}{name and f' ({name})'}"):
             clip, up = canonical_clip(
                 replace(capture, fps=overrides.fps or capture.fps), overrides.joints, overrides.up or declared_up
             )
@@ -142,14 +177,15 @@ def _retarget(request: Request) -> Parts:
             "seconds": round(clip.seconds, 2),
             "needs_prop": needs_prop,
         }
-        parts[name] = Prepared(sha256=put(request.catalogue.store_folder, clip), facts=facts)
+        parts[name] = (pack(clip), facts)
     return parts
 
 
-def _survey(request: Request) -> Parts:
-    scene = read_mesh(request.path, TRIANGLE_LIMIT, request.overrides.hide)
-    with about_file(request.path):
-        survey = survey_scene(scene, request.overrides, declares_up=request.path.suffix.lower() in GLTF_SUFFIXES)
+def _survey(order: _Order) -> Packed:
+    path = order.files.open()
+    scene = read_mesh(path, TRIANGLE_LIMIT, order.overrides.hide)
+    with about_file(path):
+        survey = survey_scene(scene, order.overrides, declares_up=path.suffix.lower() in GLTF_SUFFIXES)
     area = sum(floor.area for floor in survey.floors)
     covered = sum(np.isfinite(floor.headroom[floor.free]).mean() * floor.area for floor in survey.floors)
     facts = {
@@ -159,13 +195,14 @@ def _survey(request: Request) -> Parts:
         "floor_m2": round(area),
         "indoor": bool(covered > area / 2),
     }
-    return {"": Prepared(sha256=put(request.catalogue.store_folder, survey), facts=facts)}
+    return {"": (pack(survey), facts)}
 
 
-def _sun(request: Request) -> Parts:
-    sky = split_sun(read_panorama(request.path))
+def _sun(order: _Order) -> Packed:
+    path = order.files.open()
+    sky = split_sun(read_panorama(path))
     facts = {
         "sun_elevation_degrees": round(float(np.degrees(np.arcsin(sky.towards_sun[2])))),
         "sun_to_sky": round(float(sky.sun.mean()), 2),
     }
-    return {"": Prepared(sha256=put(request.catalogue.store_folder, sky), facts=facts)}
+    return {"": (pack(sky), facts)}

@@ -1,110 +1,162 @@
 """Making one sequence again, to look into it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any, Literal
 
 from hspace_gen.body.smpl import open_body
-from hspace_gen.dataset.index import (
-    BUILTIN_FOLDER,
-    Index,
-    read_index,
-    read_receipt,
-    shard_path,
-    write_index,
-)
+from hspace_gen.catalogue.store import file_name
+from hspace_gen.dataset.comparison import Difference, compare
+from hspace_gen.dataset.index import BUILTIN_FOLDER, Index, read_index, read_receipt, shard_path, write_index
 from hspace_gen.dataset.reader import Dataset
-from hspace_gen.drawing.maps import save_top_down
-from hspace_gen.drawing.overlays import save_contact_sheet
+from hspace_gen.drawing.maps import top_down
+from hspace_gen.drawing.overlays import displayable, save_contact_sheet, save_video
+from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.errors import InputError, suggest
-from hspace_gen.files import holds_files, publish_bytes
+from hspace_gen.files import AnyPath, locate, names_in, publish_bytes, require_empty
+from hspace_gen.formats.gltf_sequence import encode_sequence
 from hspace_gen.formats.settings import validated, with_changes
 from hspace_gen.pipeline.generate import CONTACT_SHEET
-from hspace_gen.pipeline.sequences import dataset_store, planning, rendering
-from hspace_gen.pipeline.tasks import Runner
+from hspace_gen.pipeline.sequences import Studio, planning, render_stage
+from hspace_gen.pipeline.tasks import Runner, Task, single
 from hspace_gen.planning.casting import sequence_split
-from hspace_gen.planning.draw import Draw
-from hspace_gen.planning.staging import set_stage
-from hspace_gen.records.job import Job
-from hspace_gen.records.plan import SEQUENCE_NAME, sequence_name
+from hspace_gen.planning.staging import motion_volumes
+from hspace_gen.records.job import Job, Shots
+from hspace_gen.records.plan import Plan
+from hspace_gen.records.stage import Stage
 from hspace_gen.records.survey import Survey
 
 CHANGEABLE = ("image", "labels", "fps")
+Step = Literal["plan", "stage", "render"]
 
 
 @dataclass(frozen=True)
-class Regenerated:
-    shard: Path
-    matches: bool | None
-    """Whether its bytes are the original's; None if there is no original, or the settings differ."""
-    views: list[Path]
+class Wish:
+    """What to make of the sequence."""
+
+    changes: Sequence[str] = ()
+    cameras: Sequence[int] = ()
+    frames: str | None = None
+    """A number, or START:STOP as in a Python slice."""
+    stop_after: Step = "render"
+    views: bool = True
+
+
+def relocated(index: Index, catalogues: Sequence[str | Path] = (), body: str | None = None) -> Job:
+    """The dataset's job, with its files where they are now."""
+    folders = (*(str(locate(name)) for name in catalogues), *index.job.catalogues)
+    job = index.job.model_copy(update={"catalogues": folders, "body": body or index.job.body})
+    if open_body(job.body).sha256 != index.body.sha256:
+        raise InputError(
+            f"{job.body} is not the {index.body.name} model that the dataset was made with.",
+            "Name that file with --body.",
+        )
+    return job
 
 
 def regenerate(
     runner: Runner,
-    folder: Path,
+    folder: AnyPath,
     sequence: str,
-    out: Path,
-    changes: Sequence[str] = (),
-    catalogues: Sequence[Path] = (),
+    out: AnyPath,
+    wish: Wish,
+    catalogues: Sequence[str | Path] = (),
     body: str | None = None,
-    views: bool = True,
-) -> Regenerated:
-    """From the stored plan. A sequence that never finished has none, and is planned as `generate` would."""
+    announce: Callable[[AnyPath], object] = lambda path: None,
+) -> Difference | None:
+    """From the stored plan. A sequence that never finished has none, and is planned as `generate` would.
+
+    Each file is announced when it is written. There is a difference only if there is an original of the same settings.
+    """
     index = read_index(folder)
-    name = SEQUENCE_NAME.fullmatch(sequence)
-    if not name or int(name[1]) >= index.job.sequences or sequence != sequence_name(int(name[1])):
-        raise InputError(
-            f"{folder} has no sequence '{sequence}'.",
-            f"Its sequences run from s000000 to {sequence_name(index.job.sequences - 1)}.",
-        )
+    number, original = index.sequence_number(sequence), relocated(index, catalogues, body)
+    job = _changed(original, wish.changes)
+    shots, studio = _shots(job, wish), Studio.of(job, folder)
+    require_empty(out)
+    shard = shard_path(folder, sequence_split(job.splits, number), sequence)
+    if is_finished := shard.with_suffix(".json").exists():
+        plan = read_receipt(shard).plan
+    elif index.is_excerpt:
+        raise InputError(f"{folder} holds only one regenerated sequence.", "Give the dataset that it came from.")
+    else:
+        (plan,) = runner.run_all([single(planning(Studio.of(original, folder), index)(number))])
+    studio.store.require(plan.assets)
+
+    def write(name: str, content: bytes) -> None:
+        publish_bytes(out / name, content)
+        announce(out / name)
+
+    unshown = wish.views
+
+    def show_first(values: dict[str, Any]) -> None:
+        nonlocal unshown
+        if unshown and (rgb := values.get(f"rgb.{job.image.format}")) is not None:
+            unshown = False
+            announce(save_sheet(out / "first_frame.png", [displayable(rgb)]))
+
+    if wish.stop_after == "plan":
+        write("plan.json", plan.model_dump_json(indent=1).encode())
+        announce(_save_map(studio, plan, out))
+        return None
+    (stage,) = runner.run_all([single(Task("stage", partial(studio.stage, plan, shots)))])
+    if wish.stop_after == "render":
+        runner.meter.expect("render", shots.views, "frames")
+        runner.run_all([single(Task("render", partial(render_stage, studio, stage, out, on_sample=show_first)))])
+        _write_excerpt(studio, stage, index, folder, out)
+        announce(shard_path(out, plan.split, sequence))
+    if wish.views or wish.stop_after == "stage":
+        write("plan.json", plan.model_dump_json(indent=1).encode())
+        write(f"{sequence}.glb", encode_sequence(studio.body.open(), stage))
+        announce(_save_map(studio, plan, out))
+    if wish.stop_after == "stage":
+        return None
+    remade = Dataset(out)
+    if wish.views and (sheet := save_contact_sheet(remade, out / CONTACT_SHEET)):
+        announce(sheet)
+        announce(save_video(out / "overlay.mp4", list(remade.videos()), job.fps, overlays=True, side=640))
+    if not (is_finished and job == original and shard.exists()):
+        return None
+    stored = Dataset(folder)
+    kept = (frame for frame in remade if frame.camera in stored.shots.cameras and frame.number in stored.shots.frames)
+    return compare((stored.frame(frame.key), frame) for frame in kept)
+
+
+def _changed(job: Job, changes: Sequence[str]) -> Job:
     for key in (change.partition("=")[0].partition(".")[0].strip() for change in changes):
         if key not in CHANGEABLE:
             raise InputError(f"--set cannot change '{key}', since the plan stays as it is.", suggest(key, CHANGEABLE))
-    if holds_files(out):
-        raise InputError(f"{out} is not empty.", "Give a new or an empty folder.")
-    original = index.job.model_copy(
-        update={
-            "catalogues": (*(str(path.resolve()) for path in catalogues), *index.job.catalogues),
-            "body": body or index.job.body,
-        }
-    )
-    job = validated(Job, with_changes(original.model_dump(mode="json"), changes), "--set")
-    model = open_body(job.body)
-    if model.sha256 != index.body.sha256:
+    return validated(Job, with_changes(job.model_dump(mode="json"), changes), "--set")
+
+
+def _shots(job: Job, wish: Wish) -> Shots:
+    whole = job.shots
+    for camera in set(wish.cameras) - set(whole.cameras):
+        raise InputError(f"there is no camera {camera}.", f"They run from 0 to {whole.cameras[-1]}.")
+    first, colon, stop = (wish.frames or ":").partition(":")
+    try:
+        frames = whole.frames[int(first or 0) : int(stop or whole.count)] if colon else whole.frames[int(first) :][:1]
+    except ValueError:
+        frames = range(0)
+    if not frames:
         raise InputError(
-            f"{job.body} is not the {index.body.name} model that {folder} was made with.", "Name that file with --body."
+            f"--frames {wish.frames} names no frame.", f"Give a number or START:STOP, within 0:{whole.count}."
         )
+    return Shots(cameras=tuple(sorted(set(wish.cameras or whole.cameras))), first=frames.start, count=len(frames))
 
-    store, split = dataset_store(folder, job.catalogues), sequence_split(job.splits, int(name[1]))
-    shard = shard_path(folder, split, sequence)
-    receipt = read_receipt(shard) if shard.with_suffix(".json").exists() else None
-    if index.is_excerpt and not receipt:
-        raise InputError(f"{folder} holds only one regenerated sequence.", "Give the dataset that it came from.")
-    plan = (
-        receipt.plan if receipt else runner.run_all([planning(Draw.of(original, int(name[1]), index.assets, store))])[0]
-    )
-    used = [store.path(asset) for asset in plan.assets]
-    runner.meter.expect("render", job.frames_per_sequence, "frames")
-    runner.run_all([rendering(plan, job, store, out)])
-    for path in used:
-        if path.parent.name == BUILTIN_FOLDER:
-            publish_bytes(out / BUILTIN_FOLDER / path.name, path.read_bytes())
-    assets = tuple(asset for asset in index.assets if asset.ref in plan.assets)
-    write_index(
-        out, Index.of(job, model, assets).model_copy(update={"complete": True, "sequences": {split: (sequence,)}})
-    )
 
-    drawn = []
-    if views:
-        floor = store.load(Survey, plan.scene).floors[plan.floor]
-        drawn = [
-            save_contact_sheet(Dataset(out), out / CONTACT_SHEET),
-            save_top_down(out / "top_down.png", set_stage(model, plan, job, store), floor),
-        ]
-    remade = shard_path(out, split, sequence)
-    return Regenerated(
-        remade,
-        read_receipt(remade).sha256 == receipt.sha256 if receipt and job == original else None,
-        [path for path in drawn if path],
-    )
+def _write_excerpt(studio: Studio, stage: Stage, original: Index, folder: AnyPath, out: AnyPath) -> None:
+    plan, built_in = stage.plan, set(names_in(folder / BUILTIN_FOLDER))
+    for asset in plan.assets:
+        if file_name(asset.sha256) in built_in:
+            studio.store.copy(asset, out / BUILTIN_FOLDER)
+    index = Index.of(studio.job, studio.body.open(), tuple(one for one in original.assets if one.ref in plan.assets))
+    changes = {"complete": True, "sequences": {plan.split: (plan.sequence,)}, "frames_per_sequence": stage.shots.views}
+    write_index(out, index.model_copy(update=changes | {"excerpt": stage.shots}))
+
+
+def _save_map(studio: Studio, plan: Plan, out: AnyPath) -> AnyPath:
+    floor = studio.store.load(Survey, plan.scene).floors[plan.floor]
+    volumes = motion_volumes(studio.body.open(), plan, studio.store)
+    return save_sheet(out / "top_down.png", [top_down(plan, floor, volumes)])

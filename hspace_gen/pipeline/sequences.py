@@ -1,72 +1,136 @@
 """The tasks that make one sequence."""
 
 import os
+import time
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
-from hspace_gen.body.smpl import open_body
+from hspace_gen.catalogue.delivery import BodySource
 from hspace_gen.catalogue.folder import store_folder
 from hspace_gen.catalogue.store import Store
-from hspace_gen.dataset.index import BUILTIN_FOLDER
+from hspace_gen.dataset.index import BUILTIN_FOLDER, INDEX_FILE, Index
 from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
+from hspace_gen.errors import HspaceError, OutageError
+from hspace_gen.files import AnyPath, locate
 from hspace_gen.labels.samples import samples
-from hspace_gen.pipeline.tasks import Task, Workflow
+from hspace_gen.pipeline.tasks import Task
 from hspace_gen.planning.draw import Draw
 from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
-from hspace_gen.records.job import BUILTIN, Job
-from hspace_gen.records.plan import Plan
+from hspace_gen.records.job import BUILTIN, Job, Shots
+from hspace_gen.records.plan import Plan, sequence_name
+from hspace_gen.records.stage import Stage
 from hspace_gen.rendering.renderers import device_name, render
 
 MOST_ENCODERS = 8
-REPORT_EVERY = 8
-"""Frames."""
+REPORT_SECONDS = 1.0
+CYCLES_PATIENCE = 20
+"""It can take an hour over one large frame on one core."""
+Sample = tuple[int, int, dict[str, Any]]
 
 
-def dataset_store(folder: Path, catalogues: tuple[str, ...]) -> Store:
-    """Where a dataset's assets are: the built-in ones with it, and the user's in their catalogues."""
-    return Store(
-        (folder.resolve() / BUILTIN_FOLDER, *(store_folder(Path(name)) for name in catalogues if name != BUILTIN))
-    )
+@dataclass(frozen=True)
+class Studio:
+    """What every sequence of a dataset is made with."""
+
+    job: Job
+    store: Store
+    body: BodySource
+
+    @classmethod
+    def of(cls, job: Job, dataset: AnyPath) -> "Studio":
+        """The built-in assets are with the dataset, and the user's in their catalogues."""
+        catalogues = (store_folder(locate(name)) for name in job.catalogues if name != BUILTIN)
+        return cls(job, Store((dataset / BUILTIN_FOLDER, *catalogues)), BodySource.of(job.body))
+
+    def stage(self, plan: Plan, shots: Shots | None = None) -> Stage:
+        return set_stage(self.body.open(), plan, self.job, self.store, shots)
 
 
-def planning(draw: Draw) -> Workflow[Plan]:
-    return (yield Task("plan", partial(_plan, draw)))
+def planning(studio: Studio, index: Index) -> Callable[[int], Task]:
+    """The task for each sequence's number. The index travels as text, which a worker parses only once."""
+    text = index.model_copy(update={"sequences": {}, "gaps": ()}).model_dump_json()
+    return lambda number: Task("plan", partial(_plan, studio, text, number))
 
 
-def rendering(plan: Plan, job: Job, store: Store, folder: Path) -> Workflow[None]:
-    yield Task("render", partial(render_sequence, plan, job, store, folder.resolve()), wants_gpu=True)
+def rendering(studio: Studio, plan: Plan, folder: AnyPath) -> Task:
+    patience = CYCLES_PATIENCE if studio.job.image.renderer == "cycles" else 1
+    call = partial(_render_into_dataset, studio, plan, folder)
+    return Task("render", call, wants_gpu=studio.job.image.renderer != "none", patience=patience)
 
 
-def _plan(draw: Draw) -> Plan:
-    return plan_sequence(open_body(draw.job.body), draw)
+_parsed = lru_cache(1)(Index.model_validate_json)
 
 
-def render_sequence(
-    plan: Plan, job: Job, store: Store, folder: Path, has_gpu: bool = False
+def _plan(studio: Studio, text: str, number: int) -> Plan:
+    """Dropping an asset changes only the sequences that would have used it, whether they are finished or not.
+
+    So each is planned as it first would have been, and then again without each revision's assets while need be.
+    """
+    index = _parsed(text)
+    redraws = sum(sequence_name(number) in revision.replaced for revision in index.revisions)
+    drops = [set(revision.dropped) for revision in index.revisions if revision.dropped]
+    assets, dropped = index.assets, set().union(*drops)
+    for drop in drops:
+        try:
+            plan = plan_sequence(studio.body.open(), Draw.of(studio.job, number, assets, studio.store, redraws))
+            if not dropped & {asset.id for asset in plan.assets}:
+                return plan
+        except OutageError:
+            raise
+        except HspaceError:
+            pass
+        assets = tuple(asset for asset in assets if asset.id not in drop)
+    return plan_sequence(studio.body.open(), Draw.of(studio.job, number, assets, studio.store, redraws))
+
+
+def _render_into_dataset(studio: Studio, plan: Plan, folder: AnyPath, gpu: str | None = None) -> Iterator[int]:
+    if not (folder / INDEX_FILE).exists():  # a node that joined late was not checked
+        raise OutageError(f"a node cannot see {folder}.", "Mount it on every node, or write to s3:// or gs://.")
+    yield from render_stage(studio, studio.stage(plan), folder, gpu)
+
+
+def render_stage(
+    studio: Studio,
+    stage: Stage,
+    folder: AnyPath,
+    gpu: str | None = None,
+    on_sample: Callable[[dict[str, Any]], object] = lambda values: None,
 ) -> Generator[int, None, None]:
     """Write the shard and its receipt, yielding counts of finished frames."""
-    body, device = open_body(job.body), device_name(job, has_gpu)
-    stage = set_stage(body, plan, job, store)
-    views = None if job.image.renderer == "none" else render(stage, job, has_gpu)
-    with shard_writer(folder, plan, device) as add:
-        for done, (key, members) in enumerate(_encoded(plan.sequence, samples(body, stage, job, views)), 1):
+    unreported, reported = 0, time.monotonic()
+    with shard_writer(folder, stage.plan, device_name(studio.job, gpu)) as add:
+        for key, members in _encoded(stage.plan.sequence, _samples(studio, stage, gpu, on_sample)):
             add(key, members)
-            if done % REPORT_EVERY == 0:
-                yield REPORT_EVERY
-    yield job.frames_per_sequence % REPORT_EVERY
+            unreported += 1
+            if time.monotonic() > reported + REPORT_SECONDS:
+                yield unreported
+                unreported, reported = 0, time.monotonic()
+    yield unreported
 
 
-def _encoded(sequence: str, views: Iterable[tuple[int, int, dict[str, Any]]]) -> Iterator[tuple[str, dict[str, bytes]]]:
+def _samples(
+    studio: Studio, stage: Stage, gpu: str | None, on_sample: Callable[[dict[str, Any]], object]
+) -> Iterator[Sample]:
+    job, wanted = studio.job, stage.shots
+    if "flow" in job.labels:  # what is hidden in the frames on either side is read off their images
+        first, stop = max(wanted.first - 1, 0), min(wanted.frames.stop + 1, job.moments)
+        stage = replace(stage, shots=Shots(cameras=wanted.cameras, first=first, count=stop - first))
+    views = None if job.image.renderer == "none" else render(stage, job, gpu)
+    for frame, camera, values in samples(studio.body.open(), stage, job, views):
+        if frame in wanted.frames:
+            on_sample(values)
+            yield frame, camera, values
+
+
+def _encoded(sequence: str, views: Iterable[Sample]) -> Iterator[tuple[str, dict[str, bytes]]]:
     """In order. Threads encode the last few samples while the next one is drawn."""
-    threads = min(
-        int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0))), MOST_ENCODERS
-    )  # Ray sets it to the task's CPUs
+    threads = min(int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0))), MOST_ENCODERS)
     pending: deque[tuple[str, Future[dict[str, bytes]]]] = deque()
     with ThreadPoolExecutor(threads) as encoders:
         for frame, camera, values in views:

@@ -4,16 +4,30 @@ A workflow is a generator in the driver. It yields a task and is sent that task'
 in it. An executor runs the tasks: here, one at a time, or on Ray.
 """
 
+import os
+import socket
+import time
 import traceback
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Protocol, TypeVar
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, Generic, Protocol, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from hspace_gen.errors import HspaceError
+from hspace_gen.errors import HspaceError, explained
+from hspace_gen.pipeline.tally import Tally
+
+RETRIES = 3
+"""After a worker died or hung. An error that a task raises would only be raised again."""
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    name: str
+    gpus: int = 0
 
 
 @dataclass(frozen=True)
@@ -22,41 +36,72 @@ class Task:
     call: partial[Any]
     """Gives the result. A generator yields counts of finished units on the way, and returns it."""
     wants_gpu: bool = False
-    """If so, `call` is told with `has_gpu` whether it got one."""
+    """If so, `call` is told with `gpu` which one it got, if any."""
+    node: Node | None = None
+    """The only one that it may run on. It then gets all that node's GPUs, with commas between them."""
+    patience: float = 1.0
+    """How many times the usual timeout it may stay silent."""
 
-    def events(self, has_gpu: bool = False) -> Iterator["Event"]:
-        """Run it. The last event is its outcome."""
+    def events(self, gpu: str | None = None) -> Iterator["Event"]:
+        """Run it. The first event says where, and the last is its outcome."""
+        yield Started(f"{socket.gethostname()}:{os.getpid()}")
+        start, value, failure = time.perf_counter(), None, None
         try:
-            with threadpool_limits(1, "blas"):  # BLAS rounds differently on more threads
-                result = self.call(has_gpu=has_gpu) if self.wants_gpu else self.call()
-                if isinstance(result, Generator):
-                    result = yield from result
+            with _thread_pools().limit(limits=1, user_api="blas"):  # BLAS rounds differently on more threads
+                value = self.call(gpu=gpu) if self.wants_gpu else self.call()
+                if isinstance(value, Generator):
+                    value = yield from value
                 else:
                     yield 1
-            yield Outcome(result)
-        except HspaceError as error:
-            yield Outcome(error=error)
-        except OSError as error:
-            yield Outcome(error=HspaceError(f"the {self.stage} task failed: {error}."))
         except Exception as error:
-            yield Outcome(error=HspaceError(f"the {self.stage} task failed: {error!r}", traceback.format_exc()))
+            failure = explained(error) or HspaceError(
+                f"the {self.stage} task failed: {error!r}", traceback.format_exc()
+            )
+        yield Outcome(None if failure else value, failure, time.perf_counter() - start)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes longer than a small task."""
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own)
+
+    return ThreadpoolController()
+
+
+@dataclass(frozen=True)
+class Started:
+    worker: str
 
 
 @dataclass(frozen=True)
 class Outcome:
     value: Any = None
     error: HspaceError | None = None
+    seconds: float = 0.0
+    lost: bool = False
+    """Whether the worker died or hung."""
 
 
-Event = int | Outcome
+Event = Started | int | Outcome
 Result = TypeVar("Result")
 Workflow = Generator[Task, Any, Result]
 
 
+def single(task: Task) -> Workflow[Any]:
+    return (yield task)
+
+
 class Executor(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many sequences can be rendered at once."""
+
     @property
     def capacity(self) -> int:
         """How many tasks it takes to keep every worker busy."""
+
+    def nodes(self) -> list[Node]:
+        """Those of a cluster that can run tasks. Empty if tasks stay on this machine."""
 
     def start(self, ticket: int, task: Task) -> None: ...
 
@@ -72,10 +117,13 @@ class Meter(Protocol):
 
 
 class SerialExecutor:
-    capacity = 1
+    slots = capacity = 1
 
     def __init__(self) -> None:
         self._started: deque[tuple[int, Iterator[Event]]] = deque()
+
+    def nodes(self) -> list[Node]:
+        return []
 
     def start(self, ticket: int, task: Task) -> None:
         self._started.append((ticket, task.events()))
@@ -87,15 +135,32 @@ class SerialExecutor:
         return ticket, event
 
 
+@dataclass
+class _Attempt(Generic[Result]):
+    workflow: Workflow[Result]
+    task: Task
+    retries: int = 0
+    worker: str = ""
+    units: int = 0
+
+
 @dataclass(frozen=True)
 class Runner:
     executor: Executor
     meter: Meter
+    tally: Tally = field(default_factory=Tally)
 
     def run(self, workflows: Iterable[Workflow[Result]]) -> Iterator[tuple[int, Result | HspaceError]]:
-        """Each workflow's place in the input, with what it returned or raised, as they finish."""
+        """Each workflow's place in the input, with what it returned or raised, as they finish.
+
+        The input is read only as workers come free.
+        """
         waiting = enumerate(workflows)
-        running: dict[int, tuple[Workflow[Result], Task]] = {}
+        running: dict[int, _Attempt[Result]] = {}
+
+        def start(ticket: int, attempt: _Attempt[Result]) -> None:
+            running[ticket] = attempt
+            self.executor.start(ticket, attempt.task)
 
         def resume(
             ticket: int, workflow: Workflow[Result], outcome: Outcome
@@ -105,10 +170,9 @@ class Runner:
             except StopIteration as end:
                 yield ticket, end.value
             except HspaceError as error:
-                yield ticket, error
+                yield ticket, error.with_traceback(None)
             else:
-                running[ticket] = workflow, task
-                self.executor.start(ticket, task)
+                start(ticket, _Attempt(workflow, task))
 
         while True:
             while (not running or len(running) < self.executor.capacity) and (fresh := next(waiting, None)):
@@ -116,10 +180,20 @@ class Runner:
             if not running:
                 return
             ticket, event = self.executor.wait()
-            if isinstance(event, Outcome):
-                yield from resume(ticket, running.pop(ticket)[0], event)
+            attempt = running[ticket]
+            if isinstance(event, Started):
+                attempt.worker = event.worker
+            elif isinstance(event, int):
+                attempt.units += event
+                self.meter.advance(attempt.task.stage, event)
             else:
-                self.meter.advance(running[ticket][1].stage, event)
+                again = event.lost and attempt.retries < RETRIES
+                self.tally.count(attempt.task.stage, attempt.worker, event.seconds, event.error, again)
+                if again:
+                    self.meter.advance(attempt.task.stage, -attempt.units)
+                    start(ticket, _Attempt(attempt.workflow, attempt.task, attempt.retries + 1))
+                else:
+                    yield from resume(ticket, running.pop(ticket).workflow, event)
 
     def run_all(self, workflows: Iterable[Workflow[Result]]) -> list[Result]:
         """The results in order. The first error is raised once all have finished."""

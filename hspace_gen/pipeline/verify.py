@@ -1,23 +1,21 @@
 """Checking a whole dataset."""
 
 from functools import partial
-from pathlib import Path
 
+from hspace_gen.dataset.index import name_gaps
 from hspace_gen.dataset.reader import Dataset
-from hspace_gen.dataset.verification import shard_faults
-from hspace_gen.pipeline.tasks import Runner, Task, Workflow
+from hspace_gen.dataset.verification import sequence_faults
+from hspace_gen.pipeline.tasks import Runner, Task, single
+
+PATIENCE = 4
 
 
-def verify(runner: Runner, folder: Path, body: Path | None = None) -> list[str]:
+def verify(runner: Runner, dataset: Dataset) -> list[str]:
     """Every fault that was found."""
-    dataset = Dataset(folder, body=body)
     _ = dataset.body  # a missing or changed model is one error, not one for each shard
-
-    def check(shard: Path) -> Workflow[list[str]]:
-        return (yield Task("verify", partial(shard_faults, dataset.folder, body and body.resolve(), shard)))
-
-    runner.meter.expect("verify", len(dataset.shards), "sequences")
-    results = sorted(runner.run(map(check, dataset.shards)), key=lambda pair: pair[0])
+    runner.meter.expect("verify", len(dataset.sequences), "sequences")
+    tasks = (Task("verify", partial(sequence_faults, dataset, name), patience=PATIENCE) for name in dataset.sequences)
+    results = sorted((pair for pair in runner.run(map(single, tasks)) if pair[1]), key=lambda pair: pair[0])
     faults = [fault for _, result in results for fault in (result if isinstance(result, list) else [result.problem])]
-    unfinished = f"only {len(dataset.shards)} of {dataset.index.job.sequences} sequences are finished"
-    return faults if dataset.index.complete else [unfinished, *faults]
+    gaps = name_gaps(int(name[1:]) for name in dataset.missing)
+    return [f"these sequences are not finished: {', '.join(gaps)}"] * bool(gaps) + faults

@@ -9,9 +9,6 @@ from jaxtyping import Float
 from hspace_gen.placement.region import Region
 from hspace_gen.placement.volumes import Volume
 
-with warnings.catch_warnings(action="ignore"):  # it warns that plotting needs matplotlib
-    import cma
-
 POPULATION, GENERATIONS, RESTARTS = 24, 10, 2
 FIRST_SPREAD = 0.7
 """Metres and radians."""
@@ -75,6 +72,9 @@ def minimise_to_zero(
         "verbose": -9,
         "CMA_mirrors": 0,
     }
+    with warnings.catch_warnings(action="ignore"):  # it warns that plotting needs matplotlib
+        import cma  # here, since it takes longer to load than a frame takes to regenerate
+
     search = cma.CMAEvolutionStrategy(start, spread, options)
     for _ in range(generations):
         population = search.ask()

@@ -3,13 +3,12 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
 from hspace_gen.catalogue.store import Store
-from hspace_gen.planning.casting import pool, sequence_split
-from hspace_gen.records.asset import Kind, Pinned
+from hspace_gen.planning.casting import JOB_KEYS, pool, sequence_split
+from hspace_gen.records.asset import Pinned
 from hspace_gen.records.job import Job
 
 
@@ -24,16 +23,19 @@ class Draw:
     scenes: list[Pinned]
     skies: list[Pinned]
     store: Store
+    redraws: int = 0
+    """How often the sequence has been replaced."""
 
     @classmethod
-    def of(cls, job: Job, index: int, assets: Sequence[Pinned], store: Store) -> "Draw":
+    def of(cls, job: Job, index: int, assets: Sequence[Pinned], store: Store, redraws: int = 0) -> "Draw":
         split = sequence_split(job.splits, index)
-        people, motions, scenes, skies = (pool(job, assets, kind, split) for kind in get_args(Kind))
-        return cls(job, index, people, motions, scenes, skies, store)
+        people, motions, scenes, skies = (pool(job, assets, kind, split) for kind in JOB_KEYS)
+        return cls(job, index, people, motions, scenes, skies, store, redraws)
 
     def random(self, stage: str) -> np.random.Generator:
         """Each stage has a stream of its own, so that a change to one leaves the others' draws alone."""
-        return np.random.default_rng([self.job.seed, self.index, zlib.crc32(stage.encode())])
+        name = f"{stage} {self.redraws}" if self.redraws else stage
+        return np.random.default_rng([self.job.seed, self.index, zlib.crc32(name.encode())])
 
 
 def pick(assets: Sequence[Pinned], random: np.random.Generator, discounts: np.ndarray | float = 1.0) -> Pinned:

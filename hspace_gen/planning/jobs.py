@@ -6,7 +6,7 @@ from typing import Any
 
 from hspace_gen.body.model import BODY_NAME
 from hspace_gen.errors import InputError
-from hspace_gen.files import PACKAGE_FOLDER
+from hspace_gen.files import PACKAGE_FOLDER, locate
 from hspace_gen.formats.settings import read_yaml, validated, with_changes
 from hspace_gen.records.job import BUILTIN, Job, JobFile
 
@@ -36,9 +36,7 @@ def _with_absolute_paths(content: dict[str, Any], folder: Path) -> dict[str, Any
     def absolute(value: Any, keyword: str) -> Any:
         if isinstance(value, list):
             return [absolute(item, keyword) for item in value]
-        return (
-            str((folder / Path(value).expanduser()).resolve()) if isinstance(value, str) and value != keyword else value
-        )
+        return str(locate(value, folder)) if isinstance(value, str) and value != keyword else value
 
     return content | {
         key: absolute(content[key], word)

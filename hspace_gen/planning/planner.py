@@ -1,23 +1,21 @@
 """From a job and a sequence's number to its plan."""
 
 from collections import Counter
-from functools import lru_cache
 
 import numpy as np
 
 from hspace_gen.body.model import BodyModel
 from hspace_gen.cameras.location import Location
 from hspace_gen.cameras.rigs import film
-from hspace_gen.catalogue.store import Store
 from hspace_gen.errors import HspaceError
-from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rays import RayCaster, shared_rays
 from hspace_gen.placement.region import Region, choose_region, clearance
 from hspace_gen.planning.blocking import Placed, place_cast
 from hspace_gen.planning.casting import sequence_split
 from hspace_gen.planning.draw import Draw, pick
 from hspace_gen.planning.lighting import draw_light
 from hspace_gen.records.asset import Pinned
-from hspace_gen.records.plan import AssetRef, Plan, sequence_name
+from hspace_gen.records.plan import Plan, sequence_name
 from hspace_gen.records.survey import Floor, Sky, Survey
 
 ATTEMPTS = 8
@@ -34,7 +32,8 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
     most, unfilmed = 0, 0
     for attempt in range(ATTEMPTS):
         scene = pick(draw.scenes, placing).ref
-        survey, rays = draw.store.load(Survey, scene), scene_rays(draw.store, scene)
+        survey = draw.store.load(Survey, scene)
+        rays = shared_rays(survey.mesh)
         areas = np.array([floor.area for floor in survey.floors])
         odds = (
             np.where(areas >= count * AREA_PER_PERSON, np.minimum(areas, 100) ** 2, 0)
@@ -79,12 +78,6 @@ def plan_sequence(body: BodyModel, draw: Draw) -> Plan:
         (f"Set people.count to {most} or less, or use" if most else "Use")
         + " fewer seconds, motions that travel less, or roomier scenes.",
     )
-
-
-@lru_cache(4)
-def scene_rays(store: Store, scene: AssetRef) -> RayCaster:
-    mesh = store.load(Survey, scene).mesh
-    return RayCaster(mesh.vertices, mesh.faces)
 
 
 def _cast(draw: Draw, count: int, random: np.random.Generator) -> list[tuple[Pinned, int]]:

@@ -10,7 +10,8 @@ from hspace_gen.catalogue.store import Store
 from hspace_gen.dressing.binding import dressed_figure, reshaped
 from hspace_gen.geometry.mesh import interpolate
 from hspace_gen.motion.animation import animate, stand_on
-from hspace_gen.records.job import Job
+from hspace_gen.placement.volumes import Volume
+from hspace_gen.records.job import Job, Shots
 from hspace_gen.records.motion import Clip
 from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.plan import LightPlan, PersonPlan, Plan
@@ -21,18 +22,31 @@ from hspace_gen.scenes.skies import generated_sky
 SHUTTER_SAMPLES = 7
 
 
-def set_stage(body: BodyModel, plan: Plan, job: Job, store: Store) -> Stage:
+def set_stage(body: BodyModel, plan: Plan, job: Job, store: Store, shots: Shots | None = None) -> Stage:
     """Of the job, only the frame rate and `image` matter."""
     survey, sky, image = store.load(Survey, plan.scene), _sky(plan.light, store), job.image
     performers = [_performer(body, person, survey.floors[plan.floor], plan.seconds, store) for person in plan.people]
 
     def stage_at(times: np.ndarray) -> Stage:
         cameras = (camera.at(times / plan.seconds, image.width, image.height) for camera in plan.cameras)
-        return Stage(plan, times, survey.mesh, sky, tuple(perform(times) for perform in performers), tuple(cameras))
+        actors = tuple(perform(times) for perform in performers)
+        return Stage(plan, times, survey.mesh, sky, actors, tuple(cameras), shots or job.shots)
 
     times = np.arange(job.moments) / job.fps
     delays = image.shutter * np.linspace(-0.5, 0.5, SHUTTER_SAMPLES if image.shutter else 0)
     return replace(stage_at(times), exposure=tuple(stage_at(times + delay) for delay in delays))
+
+
+def motion_volumes(body: BodyModel, plan: Plan, store: Store) -> list[Volume]:
+    """The room that placement kept free for each person."""
+
+    def volume(person: PersonPlan) -> Volume:
+        figure = dressed_figure(body, store.load(RiggedPerson, person.asset), np.array(person.betas))
+        flat = animate(figure, store.load(Clip, person.motion), person.motion_start, plan.seconds, person.gesture_seed)
+        surface = figure.surface(figure.pose(flat.pose, flat.pelvis))
+        return Volume.around(surface, figure.parts).placed(np.r_[person.position, person.heading])
+
+    return [volume(person) for person in plan.people]
 
 
 def _sky(light: LightPlan, store: Store) -> np.ndarray:

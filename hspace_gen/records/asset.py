@@ -31,6 +31,11 @@ class Manifest(Provenance):
     """Which animation, in a file that has several."""
     overrides: Overrides = Overrides()
 
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The same for the same bytes, under any name."""
+        return self.kind, self.source_sha256, self.part
+
 
 class Prepared(Strict):
     """The outcome of preparing an asset."""

@@ -75,6 +75,22 @@ class Splits(Strict):
         return self
 
 
+class Shots(Strict):
+    """Some of a sequence's pictures: these cameras' views of a run of frames."""
+
+    cameras: tuple[int, ...]
+    first: int
+    count: int
+
+    @property
+    def frames(self) -> range:
+        return range(self.first, self.first + self.count)
+
+    @property
+    def views(self) -> int:
+        return self.count * len(self.cameras)
+
+
 class Job(Strict):
     seed: Whole = Field(default=0, ge=0)
     sequences: Whole = Field(default=100, ge=1, le=10**7)
@@ -105,6 +121,10 @@ class Job(Strict):
     def moments(self) -> int:
         """How many pictures each camera takes."""
         return max(round(self.seconds * self.fps), 1)
+
+    @property
+    def shots(self) -> Shots:
+        return Shots(cameras=tuple(range(len(self.cameras.kinds))), first=0, count=self.moments)
 
     @property
     def frames_per_sequence(self) -> int:

@@ -9,6 +9,7 @@ from jaxtyping import Bool, Float, UInt8
 from hspace_gen.body.model import Posed
 from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.mesh import Mesh
+from hspace_gen.records.job import Shots
 from hspace_gen.records.person import Skin
 from hspace_gen.records.plan import Plan
 
@@ -53,5 +54,7 @@ class Stage:
     actors: tuple[Actor, ...]
     cameras: tuple[list[Camera], ...]
     """For each camera of the plan, its state in each frame."""
+    shots: Shots
+    """The views to render. Each comes out the same whichever others there are."""
     exposure: tuple["Stage", ...] = ()
     """With an open shutter, this stage at times spread evenly through it, from its opening to its closing."""

@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from hspace_gen.geometry import panorama
 from hspace_gen.geometry.mesh import GAMMA, Mesh, decode_texture
-from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rays import RayCaster, shared_rays
 from hspace_gen.geometry.rotations import Z, dot, unit
 from hspace_gen.geometry.surface import area_vectors
 from hspace_gen.records.job import Image
@@ -107,7 +107,7 @@ def _surfaces(scene: Mesh) -> tuple[RayCaster, np.ndarray, np.ndarray, np.ndarra
     ]
     per_face = albedos * scene.colours[scene.faces[:, 0]], emissions, unit(area_vectors(scene.vertices, scene.faces))
     albedos, emissions, normals = (values.astype(np.float32) for values in per_face)
-    return RayCaster(scene.vertices, scene.faces), albedos, emissions, normals
+    return shared_rays(scene), albedos, emissions, normals
 
 
 def _spread_directions(count: int) -> Float[np.ndarray, "count rays 3"]:

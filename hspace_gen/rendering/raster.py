@@ -3,11 +3,12 @@
 For each frame, people are skinned and their shadow map is drawn once, for all cameras. For each camera, the scenery
 (kept from the first frame if the camera is still) gets their shadows. Then each person is drawn alone into the
 G-buffer, counted and merged by depth, and all are lit at once.
- Picture and labels leave the same fragments, and labels are never blended.
+Picture and labels leave the same fragments, and labels are never blended.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import moderngl
 import numpy as np
@@ -34,10 +35,10 @@ def render(context: moderngl.Context, stage: Stage, job: Job, field: LightField)
     with context:
         context.gc()
         renderer = _Renderer(context, stage, job, field)
-    for frame in range(len(stage.times)):
+    for frame in stage.shots.frames:
         with context:
             renderer.begin(frame)
-        for camera in range(len(stage.cameras)):
+        for camera in stage.shots.cameras:
             with context:
                 images = renderer.view(frame, camera)
             yield frame, camera, images
@@ -58,7 +59,7 @@ class _Renderer:
         linear = bool(image.shutter or image.noise or image.format == "exr")
         self._lights = Lights(context, stage, field, self._scene, linear)
         colour = HALVES if linear else BYTES
-        self._films = [Film(context, stage.plan, image) for _ in stage.cameras] if linear else []
+        self._films = {number: Film(context, stage.plan, image) for number in stage.shots.cameras if linear}
         self._gbuffer = Target.of(context, size, BYTES, BYTES, DEPTHS, depth=context.depth_renderbuffer(size))
         self._frame, depth = Target.of(context, size, colour, BYTES), context.depth_renderbuffer(size)
         self._people = Target.of(context, size, BYTES, BYTES, DEPTHS, self._frame.textures[1], depth=depth)
@@ -74,21 +75,16 @@ class _Renderer:
             **self._people.named("people_colour", "people_normal", "people_depth", "frame_labels"),
             **self._frame.named("frame_picture", "frame_labels"),
         }
-        self._moving_scenery = Scenery(context, size, colour)
-        self._kept_scenery = {
-            number: Scenery(context, size, colour)
-            for number, camera in enumerate(stage.plan.cameras)
-            if len(camera.eyes) == 1
-        }
-        for number, scenery in self._kept_scenery.items():
-            scenery.draw(self._scene, self._gbuffer, stage.cameras[number][0], self._inputs, finely=True)
+        self._new_scenery = partial(Scenery, context, size, colour)
+        self._sceneries: dict[int | None, Scenery] = {}
+        """Each still camera's, and one that the moving cameras share."""
 
     def begin(self, frame: int) -> None:
         """Expose each film through the shutter, if that is open, and then pose everybody at the label's time."""
         exposure = self._stage.exposure
         for step, instant in enumerate(exposure):
             self._pose(instant, frame)
-            for number, film in enumerate(self._films):
+            for number, film in self._films.items():
                 self._draw(number, instant.cameras[number][frame], None)
                 film.expose(self._frame.textures[0], 0.5 if step in (0, len(exposure) - 1) else 1)
         if "flow" in self._labels:
@@ -131,10 +127,12 @@ class _Renderer:
         self, number: int, camera: Camera, amodal: np.ndarray | None
     ) -> tuple[np.ndarray, dict[int, Box], Inputs]:
         """Fill the frame. Returns everybody's extent, the boxes of those in view, and the shaders' inputs."""
-        context, scenery = self._context, self._kept_scenery.get(number, self._moving_scenery)
-        moving = scenery is self._moving_scenery
-        if moving:
-            scenery.draw(self._scene, self._gbuffer, camera, self._inputs, finely=False)
+        context, moving = self._context, len(self._stage.plan.cameras[number].eyes) > 1
+        owner = None if moving else number
+        is_new = owner not in self._sceneries
+        scenery = self._sceneries[owner] = self._new_scenery() if is_new else self._sceneries[owner]
+        if moving or is_new:
+            scenery.draw(self._scene, self._gbuffer, camera, self._inputs, finely=not moving)
         inputs = {**self._inputs, **scenery.inputs, **camera_inputs(camera)}
         self._frame.use()  # a copy obeys whichever scissor was last in use
         context.copy_framebuffer(self._frame.framebuffer, scenery.empty_frame.framebuffer)

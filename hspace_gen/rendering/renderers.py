@@ -10,17 +10,17 @@ from hspace_gen.rendering.lightfield import bake
 from hspace_gen.rendering.raster import View
 
 
-def render(stage: Stage, job: Job, has_gpu: bool = False) -> Iterator[View]:
-    """Each camera's view of each frame, frame after frame."""
+def render(stage: Stage, job: Job, gpu: str | None = None) -> Iterator[View]:
+    """Each camera's view of each frame, frame after frame. `gpu` is the one that Ray gave the task."""
     field = bake(stage, job.image)
     if job.image.renderer == "pyrender":
         from hspace_gen.rendering import with_pyrender  # importing it binds PyOpenGL to a platform
 
-        return with_pyrender.render(stage, field, choose_devices(list_devices(), has_gpu)[0].index)
+        return with_pyrender.render(stage, field, choose_devices(list_devices(), gpu)[0].index)
     if job.image.renderer == "cycles":
-        return with_cycles.render(open_context(has_gpu), stage, job, field, has_gpu)
-    return raster.render(open_context(has_gpu), stage, job, field)
+        return with_cycles.render(open_context(gpu), stage, job, field, bool(gpu))
+    return raster.render(open_context(gpu), stage, job, field)
 
 
-def device_name(job: Job, has_gpu: bool = False) -> str:
-    return "none" if job.image.renderer == "none" else describe(open_context(has_gpu))
+def device_name(job: Job, gpu: str | None = None) -> str:
+    return "none" if job.image.renderer == "none" else describe(open_context(gpu))

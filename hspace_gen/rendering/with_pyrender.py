@@ -54,7 +54,7 @@ def render(stage: Stage, field: LightField, device_index: int = 0) -> Iterator[V
     lens = pyrender.IntrinsicsCamera(1, 1, 0, 0, znear=NEAR, zfar=FAR)
     camera_node = scene.add(lens)
     nodes: dict[Any, tuple[int, int, int]] = {}
-    for number in range(len(stage.times)):
+    for number in stage.shots.frames:
         for node in nodes:  # vertices cannot be updated, so each frame's people are new meshes
             scene.remove_node(node)
         posed = [person.meshes(number) for person in people]
@@ -63,8 +63,8 @@ def render(stage: Stage, field: LightField, device_index: int = 0) -> Iterator[V
             for instance, (_, parts) in enumerate(posed, 1)
             for part, part_mesh in parts.items()
         }
-        for camera_number, cameras in enumerate(stage.cameras):
-            camera = cameras[number]
+        for camera_number in stage.shots.cameras:
+            camera = stage.cameras[camera_number][number]
             lens.fx, lens.fy, lens.cx, lens.cy = (
                 camera.K[0, 0],
                 camera.K[1, 1],

@@ -1,0 +1,167 @@
+"""The commands that make and check datasets."""
+
+import itertools
+import shlex
+import sys
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from hspace_gen.cli import options
+from hspace_gen.errors import HspaceError
+
+MOST_LISTED = 20
+
+
+def generate(
+    job: Annotated[str, Argument(help="A job file, or a packaged job: demo, hspace, images, crowd or packs.")],
+    out: options.OutPlace,
+    changes: options.Changes = None,
+    address: options.Address = None,
+    workers: options.Workers = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Measure a sample; say the frames, disk and time.")] = False,
+    replace: Annotated[
+        list[str] | None, Option(metavar="SEQUENCE", help="Draw this sequence anew, with other people and cameras.")
+    ] = None,
+    drop_asset: Annotated[
+        list[str] | None, Option(metavar="ID", help="Go on without this asset, and remake the sequences that use it.")
+    ] = None,
+    accept_release: Annotated[
+        bool, Option("--accept-release", help="Go on with a dataset that another release began.")
+    ] = False,
+    timeout: Annotated[
+        float | None, Option(min=1, metavar="SECONDS", help="When a silent task counts as hung. 900 by default.")
+    ] = None,
+) -> None:
+    """Make a dataset, or resume one."""
+    from hspace_gen.cli.console import ray_runner
+    from hspace_gen.files import locate
+    from hspace_gen.pipeline.estimate import estimate
+    from hspace_gen.pipeline.generate import generate
+    from hspace_gen.planning.jobs import load_job
+
+    resolved, folder = load_job(job, changes or []), locate(out)
+    image = resolved.image
+    size = f"{resolved.sequences} sequences of {resolved.frames_per_sequence} frames at {image.width}x{image.height}"
+    if dry_run:
+        with ray_runner(address, workers, timeout) as runner:
+            cost = estimate(runner, resolved)
+        print(f"{size}: {resolved.sequences * resolved.frames_per_sequence} frames.\n{cost}")
+        return
+    try:
+        with ray_runner(address, workers, timeout) as runner:
+            run = generate(runner, resolved, folder, replace or [], drop_asset or [], accept_release)
+    except KeyboardInterrupt:
+        print("Stopped. Finished sequences are kept, and the same command resumes.", file=sys.stderr)
+        raise
+    for sequence, error in itertools.islice(run.failures.items(), MOST_LISTED):
+        options.report(error, f"{sequence}: ")
+        repeat = f"hspace-gen regenerate {shlex.quote(out)} {sequence} --out {sequence}"
+        print(f"       To repeat it: {repeat}", file=sys.stderr)
+    if run.outage:
+        options.report(run.outage)
+    print(f"Finished {run.finished} of {size} ({run.made} in this run).\nDataset: {folder}")
+    for name, path in (("Contact sheet", run.contact_sheet), ("Report", run.report)):
+        if path:
+            print(f"{name}: {path}")
+    if run.gaps:
+        print(f"Not finished: {', '.join(run.gaps[:MOST_LISTED])}{', ...' * (len(run.gaps) > MOST_LISTED)}.")
+        print(
+            "The same command tries them again; --replace SEQUENCE or --drop-asset ID gets past one that cannot work."
+        )
+    if run.outage or run.finished < resolved.sequences:
+        raise Exit(1)
+
+
+def regenerate(
+    dataset: options.DatasetPlace,
+    sequence: Annotated[str, Argument(help="Such as s000012.")],
+    out: options.OutPlace,
+    changes: options.Changes = None,
+    camera: Annotated[list[int] | None, Option(metavar="N", help="Only this camera, from 0.")] = None,
+    frames: Annotated[str | None, Option(metavar="START:STOP", help="Only these frames, or one.")] = None,
+    stop_after: Annotated[
+        Literal["plan", "stage", "render"], Option(help="plan gives the map; stage adds the animated glTF.")
+    ] = "render",
+    catalogue: options.MovedCatalogues = None,
+    body: options.Body = None,
+    views: Annotated[bool, Option(help="Also write an overlay video, a map, a contact sheet and the glTF.")] = True,
+) -> None:
+    """Make one sequence again in this process. --set may change image, labels and fps."""
+    from hspace_gen.cli.console import serial_runner
+    from hspace_gen.files import locate
+    from hspace_gen.pipeline.regenerate import Wish, regenerate
+
+    wish = Wish(changes or [], camera or [], frames, stop_after, views)
+    with serial_runner() as runner:
+        difference = regenerate(
+            runner,
+            locate(dataset),
+            sequence,
+            locate(out),
+            wish,
+            catalogue or [],
+            options.body_name(body) if body else None,
+            lambda path: print(path, flush=True),
+        )
+    if difference and difference.members:
+        print(f"It differs from the original: {difference}. The receipts name each one's libraries and device.")
+    elif difference:
+        print("It matches: every sample has the same bytes as the original.")
+
+
+def verify(
+    dataset: options.DatasetPlace,
+    body: options.Body = None,
+    address: options.Address = None,
+    workers: options.Workers = None,
+) -> None:
+    """Check that a dataset is complete, that its hashes hold, and that its labels agree with its pixels."""
+    from hspace_gen.cli.console import runner_for
+    from hspace_gen.dataset.reader import Dataset
+    from hspace_gen.pipeline.verify import verify
+
+    opened = Dataset(dataset, body=body)
+    with runner_for(opened, address, workers) as runner:
+        faults = verify(runner, opened)
+    if faults:
+        raise HspaceError(
+            f"{dataset} has faults:", "\n".join([*faults, "Delete the faulty shards and run `generate` again."])
+        )
+    print(f"{dataset} is complete and sound.")
+
+
+def doctor(
+    address: options.Address = None,
+    out: Annotated[
+        str | None, Option("--out", metavar="DIR", help="Where the dataset will go, to try writing there.")
+    ] = None,
+) -> None:
+    """Say whether this machine can render, on which device, and what to install if not.
+
+    With --address, render and write one sample on every node and GPU.
+    """
+    from hspace_gen.catalogue.models import has_models
+    from hspace_gen.files import cache_folder, locate
+    from hspace_gen.pipeline.doctor import check_rendering
+
+    if not address and not out:
+        print(f"Rendering works on {check_rendering()}.\nCache: {cache_folder()}")
+        print(
+            "The keypoint detector is there."
+            if has_models()
+            else "The first fit will download the keypoint detector; `assets fetch models` does it now."
+        )
+        return
+    from hspace_gen.cli.console import ray_runner
+    from hspace_gen.pipeline.trial import try_everywhere
+
+    with ray_runner(address) as runner:
+        trials = try_everywhere(runner, locate(out) if out else None)
+    for trial in trials:
+        if isinstance(trial.result, HspaceError):
+            options.report(trial.result, f"{trial.place}: ")
+        else:
+            print(f"{trial.place}: rendered and wrote a sample on {trial.result}")
+    if any(isinstance(trial.result, HspaceError) for trial in trials):
+        raise Exit(1)

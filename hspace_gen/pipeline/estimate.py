@@ -1,0 +1,92 @@
+"""What a job will cost, from a measured sample."""
+
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from rich.filesize import decimal
+
+from hspace_gen.dataset.index import shard_path
+from hspace_gen.pipeline.doctor import check_renderer
+from hspace_gen.pipeline.pinning import keep_builtin_scans, new_index
+from hspace_gen.pipeline.sequences import Studio, planning, render_stage
+from hspace_gen.pipeline.tasks import Runner, Task, single
+from hspace_gen.records.job import Job, Shots
+from hspace_gen.records.plan import Plan
+from hspace_gen.rendering.renderers import device_name
+
+SEQUENCES, MOST_MOMENTS = 2, 8
+SAMPLE_PIXELS = 2 * 10**7
+"""Of each sequence, beyond the first moment."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    size: float
+    """In bytes."""
+    seconds: float
+    """Of one worker."""
+    workers: int
+    device: str
+    sampled: int
+    """Frames."""
+
+    def __str__(self) -> str:
+        return (
+            f"About {decimal(round(self.size))} of shards and {_duration(self.seconds)} of one worker's time, "
+            f"or {_duration(self.seconds / self.workers)} with {self.workers} at once.\n"
+            f"Measured on {self.sampled} frames, on {self.device}."
+        )
+
+
+def estimate(runner: Runner, job: Job) -> Estimate:
+    """Prepares the assets as the run itself would, and writes nothing else."""
+    if not runner.executor.nodes():
+        check_renderer(job)
+    with tempfile.TemporaryDirectory() as scratch:
+        index, studio = new_index(runner, job), Studio.of(job, Path(scratch))
+        keep_builtin_scans(index, Path(scratch))
+        count, plan_task = min(SEQUENCES, job.sequences), planning(studio, index)
+        runner.meter.expect("sample", count, "sequences")
+        runner.run_all(single(plan_task(number)) for number in range(count))  # so that assets are at hand
+        before = runner.tally.stages["plan"].seconds
+        plans = runner.run_all(single(plan_task(number)) for number in range(count))
+        planning_seconds = (runner.tally.stages["plan"].seconds - before) / count
+        tasks = (Task("sample", partial(_sample, studio, plan), wants_gpu=True, patience=100) for plan in plans)
+        sizes, seconds, frames, devices = zip(*runner.run_all(map(single, tasks)), strict=True)
+    return Estimate(
+        job.sequences * float(np.mean(sizes)),
+        job.sequences * (planning_seconds + float(np.mean(seconds))),
+        min(runner.executor.slots, job.sequences),
+        devices[0],
+        sum(frames),
+    )
+
+
+def _sample(studio: Studio, plan: Plan, gpu: str | None) -> tuple[float, float, int, str]:
+    """A whole sequence's bytes and seconds, from a few moments of a few cameras.
+
+    The first moment bears the set-up, and the others tell what each further one costs.
+    """
+    job, whole = studio.job, studio.job.shots
+    cameras = tuple(dict.fromkeys(np.linspace(0, len(whole.cameras) - 1, 4).round().astype(int).tolist()))
+    pixels = len(cameras) * job.image.width * job.image.height * (1 + 7 * bool(job.image.shutter))
+    cameras = cameras[:: 1 if pixels < SAMPLE_PIXELS and job.image.renderer != "cycles" else 4]
+    count = min(int(np.clip(SAMPLE_PIXELS // pixels, 2, MOST_MOMENTS)), whole.count)
+    shots, times = Shots(cameras=cameras, first=(whole.count - count) // 2, count=count), [time.perf_counter()]
+    stage = studio.stage(plan, shots)
+    with tempfile.TemporaryDirectory() as scratch:
+        list(render_stage(studio, stage, Path(scratch), gpu, lambda _: times.append(time.perf_counter())))
+        size = shard_path(Path(scratch), plan.split, plan.sequence).stat().st_size
+    first, others = np.split(np.diff(times), [len(cameras)])
+    seconds = first[0] + (first[1:].mean() if len(first) > 1 else 0) * (len(whole.cameras) - 1)
+    seconds += (others.mean() if len(others) else 0) * (whole.views - len(whole.cameras))
+    return size / shots.views * whole.views, seconds, shots.views, device_name(job, gpu)
+
+
+def _duration(seconds: float) -> str:
+    unit, length = next(pair for pair in (("h", 3600), ("min", 60), ("s", 1)) if seconds >= 2 * pair[1] or pair[1] == 1)
+    return f"{seconds / length:,.0f} {unit}"

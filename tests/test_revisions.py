@@ -1,0 +1,100 @@
+"""What may change in a dataset that has begun, and what may not."""
+
+import json
+import shutil
+
+import pytest
+
+import hspace_gen
+from hspace_gen.body.model import BODY_PATH
+from hspace_gen.catalogue.folder import Catalogue
+from hspace_gen.dataset.index import RELEASE, read_receipt
+from hspace_gen.errors import InputError
+from hspace_gen.pipeline.assets import add_assets, prepare_all
+from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.verify import verify
+from hspace_gen.planning.jobs import load_job
+from hspace_gen.records.asset import Provenance
+from hspace_gen.records.overrides import Overrides
+from tests.formula import ROOT
+from tests.running import TINY_CHANGES, as_options, run, serial, shards_of
+
+RELEASED = ROOT / "tests/released/0.1.0"
+
+
+@pytest.fixture
+def copy(tiny, tmp_path):
+    return shutil.copytree(tiny.folder, tmp_path / "copy")
+
+
+def changed(before, folder):
+    return sorted(
+        name.removesuffix(".tar") for name, content in shards_of(folder).items() if before.get(name) != content
+    )
+
+
+def test_replacing_draws_one_sequence_anew_and_the_record_repeats_it(tiny, copy):
+    job = load_job("demo", TINY_CHANGES)
+    assert generate(serial(), job, copy, replace=["s000002"]).made == 1
+    assert changed(shards_of(tiny.folder), copy) == ["s000002"]
+    assert json.loads((copy / "dataset.json").read_text())["revisions"][0]["replaced"] == ["s000002"]
+    replaced = shards_of(copy)
+    (copy / "train/s000002.json").unlink()
+    generate(serial(), job, copy)
+    assert shards_of(copy) == replaced
+    with pytest.raises(InputError, match="no sequence 's000006'"):
+        generate(serial(), job, copy, replace=["s000006"])
+
+
+def test_dropping_an_asset_changes_only_the_sequences_that_used_it_finished_or_not(tiny, copy):
+    motions = {name: tiny.sequence(name)[0].labels.motion_id[0] for name in tiny.sequences}
+    bad = motions["s000000"]
+    spared = next(name for name, motion in motions.items() if motion != bad)
+    (copy / f"train/{spared}.json").unlink()
+    generate(serial(), load_job("demo", TINY_CHANGES), copy, drop=[bad])
+    assert changed(shards_of(tiny.folder), copy) == [name for name, motion in motions.items() if motion == bad]
+    assert all(frame.labels.motion_id[0] != bad for frame in hspace_gen.open_dataset(copy))
+    assert f"| {bad} |" not in (copy / "CREDITS.md").read_text()
+    assert generate(serial(), load_job("demo", TINY_CHANGES), copy, drop=[bad]).made == 0
+
+
+def test_a_damaged_asset_fails_only_its_sequences_and_says_how_to_repeat_and_to_get_past_it(tiny, tmp_path):
+    take = next(RELEASED.rglob("wave.bvh"))
+    (tmp_path / "sound.bvh").write_bytes(take.read_bytes().replace(b"0.03333333", b"0.04"))
+    add_assets(serial(), "motion", [take, tmp_path / "sound.bvh"], tmp_path / "cat", Provenance(), Overrides())
+    catalogue = Catalogue.open(tmp_path / "cat")
+    (prepared,) = prepare_all(serial(), [(catalogue, catalogue.manifest("wave"))], "anny")
+    (catalogue.store_folder / f"{prepared.sha256}.npz").write_bytes(b"damaged")
+    changes = [*TINY_CHANGES, "catalogues=[builtin, cat]", "motions.use=[wave, sound]", "image.renderer=none"]
+    command = ("generate", "demo", "--out", "out", *as_options(changes))
+    result = run(*command, status=1, cwd=tmp_path)
+    dataset = hspace_gen.open_dataset(tmp_path / "out")
+    assert dataset.sequences and dataset.missing
+    assert dataset.missing[0] in dataset.index.gaps[0]
+    assert dataset.missing[0] in verify(serial(), dataset)[0]
+    repeat = next(line for line in result.stderr.splitlines() if "To repeat it" in line).split()[4:]
+    assert "the asset 'wave' is damaged" in run(*repeat, status=2, cwd=tmp_path).stderr
+    before = shards_of(tmp_path / "out")
+    run(*command, "--drop-asset", "wave", cwd=tmp_path)
+    assert changed(before, tmp_path / "out") == dataset.missing
+
+
+def test_another_releases_dataset_grows_only_with_the_flag(copy):
+    (copy / "dataset.json").write_text((copy / "dataset.json").read_text().replace(f'"{RELEASE}"', '"0.0.9"'))
+    job = load_job("demo", [*TINY_CHANGES, "sequences=7"])
+    with pytest.raises(InputError, match=r"release 0\.0\.9.*\n.*--accept-release"):
+        generate(serial(), job, copy)
+    assert generate(serial(), job, copy, accept_release=True).made == 1
+    assert hspace_gen.open_dataset(copy).index.releases == ("0.0.9", RELEASE)
+
+
+def test_what_the_first_release_wrote_opens_whole(tmp_path):
+    shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    shutil.copy(BODY_PATH, tmp_path / "dataset/body.npz")
+    dataset = hspace_gen.open_dataset(tmp_path / "dataset")
+    assert (len(dataset), dataset.index.releases, dataset[1].rgb.shape) == (2, ("0.1.0",), (48, 64, 3))
+    assert verify(serial(), dataset) == []
+    catalogue, runner = Catalogue.open(tmp_path / "catalogue"), serial()
+    (prepared,) = prepare_all(runner, [(catalogue, catalogue.manifest("wave"))], "anny")
+    assert prepared.sha256 == read_receipt(dataset.shards[0]).plan.people[0].motion.sha256
+    assert not runner.tally.stages
