@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import assets, print_table
+from benchmarks.scanned import clothed_scan
 from hspace_gen.body.bake import ADULT_YEARS, load_anny, rest_points, sample_people
 from hspace_gen.body.hands import finger_pose
 from hspace_gen.body.model import BODY_PATH, load_body
 from hspace_gen.body.skeleton import BODY_JOINTS, PARENTS
-from hspace_gen.builtin.scans import clothed_scan
 from hspace_gen.catalogue.models import fetch_models
 from hspace_gen.catalogue.sources import find_files
 from hspace_gen.fitting.detector import load_detector

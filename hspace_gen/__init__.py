@@ -1,7 +1,8 @@
 """Synthetic video of clothed, moving people, with exact 3D labels."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hspace_gen.dataset.reader import Dataset
@@ -15,3 +16,13 @@ def open_dataset(path: str | Path, split: str | None = None, body: str | Path | 
     from hspace_gen.dataset.reader import Dataset  # here, so that the command line starts without numpy
 
     return Dataset(path, split, body)
+
+
+def collate(items: Sequence[Any], images: Sequence[str] | None = None) -> dict[str, Any]:
+    """A batch of frames or of windows as numpy arrays: a `collate_fn` for PyTorch's DataLoader.
+
+    `images` names the frames' images to decode; `rgb` and `instance` by default.
+    """
+    from hspace_gen.dataset.batches import collate
+
+    return collate(items, images)

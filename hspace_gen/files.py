@@ -112,6 +112,13 @@ def publish_bytes(path: AnyPath, content: bytes, *, replace: bool = True) -> Non
         file.write(content)
 
 
+def write_bytes(path: AnyPath, content: bytes) -> None:
+    """For one of many small files, which a later file vouches for. Waiting for the disk would take most of the time."""
+    if isinstance(path, Path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
 def holds_files(folder: AnyPath) -> bool:
     """Whether something other than an empty folder is there. Leftovers of an interrupted write do not count."""
     return folder.is_file() or any(not name.endswith(PARTIAL_SUFFIX) for name in names_in(folder))

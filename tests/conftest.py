@@ -3,18 +3,22 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import hspace_gen
 from benchmarks.harness import ASSETS_VARIABLE
+from hspace_gen.blender import require_cycles
 from hspace_gen.body.model import load_body
 from hspace_gen.catalogue.models import fetch_models
 from hspace_gen.files import CACHE_VARIABLE, cache_folder, locate
 from hspace_gen.fitting.detector import load_detector
+from hspace_gen.pipeline.assets import add_assets
 from hspace_gen.pipeline.generate import generate
 from hspace_gen.planning.jobs import load_job
-from hspace_gen.rendering.with_cycles import require_cycles
+from hspace_gen.records.asset import Provenance
+from hspace_gen.records.overrides import Overrides
 from tests.running import SMALL_JOB, TINY_CHANGES, run, serial
 from tests.servers import S3Server
 
@@ -22,13 +26,30 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 threadpool_limits(1, "blas")
 USERS_CACHE = cache_folder()
+if "PYTEST_XDIST_WORKER" in os.environ:  # each has one core
+    os.environ |= {"LP_NUM_THREADS": "0", "IGL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """Gives a path that only the first of the test processes to ask for it fills."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def made(name, make):
+        with FileLock(shared / f"{name}.lock"):
+            if not (shared / f"{name}.done").exists():
+                make(shared / name)
+                (shared / f"{name}.done").touch()
+        return shared / name
+
+    return made
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cache(tmp_path_factory):
+def cache(once):
     """An empty cache, but for the detector."""
-    folder = tmp_path_factory.mktemp("cache")
-    shutil.copytree(fetch_models(), folder / "models")
+    folder = once("cache", lambda folder: shutil.copytree(fetch_models(), folder / "models"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(CACHE_VARIABLE, str(folder))
         yield folder
@@ -59,44 +80,57 @@ def detector(cache):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
+def demo(once):
     """A small dataset from the built-in assets, made by the command on Ray."""
-    folder = tmp_path_factory.mktemp("demo") / "dataset"
-    run("generate", "demo", "--out", folder, *SMALL_JOB)
-    return hspace_gen.open_dataset(folder)
+    return hspace_gen.open_dataset(once("demo", lambda folder: run("generate", "demo", "--out", folder, *SMALL_JOB)))
 
 
 @pytest.fixture(scope="session")
-def real_catalogue(assets, tmp_path_factory):
+def tiny(once):
+    """Six sequences of two frames, made in this process with nothing in the way."""
+    return hspace_gen.open_dataset(once("tiny", lambda out: generate(serial(), load_job("demo", TINY_CHANGES), out)))
+
+
+@pytest.fixture(scope="session")
+def split(once):
+    """A train and a test sequence with every label, a camera that zooms, and tall pictures of an odd size."""
+    changes = [*TINY_CHANGES, "sequences=2", "splits={test: 0.4, by: []}", "fps=10", "people.count=3", "cameras.zoom=1"]
+    changes += [
+        "image.width=135",
+        "image.height=201",
+        "labels=[instance, parts, depth, normals, flow, surface, amodal]",
+    ]
+    return hspace_gen.open_dataset(once("split", lambda out: generate(serial(), load_job("demo", changes), out)))
+
+
+@pytest.fixture(scope="session")
+def real_catalogue(assets, once):
     """With no word on units, up axes or facing."""
-    folder = tmp_path_factory.mktemp("real") / "catalogue"
-    scans = ["hsrd_0042_man.glb", "nathan_midstride_cm.glb", "valid_White_F_2_Medi.glb"]
-    run(
-        "assets",
-        "add",
-        "scan",
-        *(assets / "scans" / name for name in scans),
-        "--catalogue",
-        folder,
-        "--licence",
-        "CC-BY-4.0",
-    )
-    run("assets", "add", "motion", assets / "motions/accad", assets / "motions/cmu_amc/16", "--catalogue", folder)
-    run(
-        "assets", "add", "scene", assets / "scenes/sponza.glb", assets / "scenes/small_house.glb", "--catalogue", folder
-    )
-    return folder
+    files = {
+        "scan": ["scans/hsrd_0042_man.glb", "scans/nathan_midstride_cm.glb", "scans/valid_White_F_2_Medi.glb"],
+        "motion": ["motions/accad", "motions/cmu_amc/16"],
+        "scene": ["scenes/sponza.glb", "scenes/small_house.glb"],
+    }
+
+    def add(folder):
+        for kind, names in files.items():
+            paths = [assets / name for name in names]
+            assert not add_assets(serial(), kind, paths, folder, Provenance(licence="CC-BY-4.0"), Overrides())[1]
+
+    return once("catalogue", add)
 
 
 @pytest.fixture(scope="session")
-def real(real_catalogue):
-    job = real_catalogue.parent / "job.yaml"
-    job.write_text(
-        "{sequences: 2, seconds: 3, fps: 2, catalogues: [catalogue], people: {count: 5}, "
-        "cameras: {corner: 4, track: 1}, image: {width: 480, height: 270}}"
-    )
-    run("generate", job, "--out", job.with_name("dataset"))
-    return hspace_gen.open_dataset(job.with_name("dataset"))
+def real(real_catalogue, once):
+    def make(folder):
+        job = real_catalogue.parent / "job.yaml"
+        job.write_text(
+            "{sequences: 2, seconds: 3, fps: 2, catalogues: [catalogue], people: {count: 5}, "
+            "cameras: {corner: 4, track: 1}, image: {width: 480, height: 270}}"
+        )
+        run("generate", job, "--out", folder)
+
+    return hspace_gen.open_dataset(once("real", make))
 
 
 @pytest.fixture(params=["demo", "real"])
@@ -105,21 +139,16 @@ def dataset(request):
 
 
 @pytest.fixture(scope="session")
-def tiny(demo, tmp_path_factory):
-    """Six sequences of two frames, made in this process with nothing in the way."""
-    folder = tmp_path_factory.mktemp("tiny") / "dataset"
-    generate(serial(), load_job("demo", TINY_CHANGES), folder)
-    return hspace_gen.open_dataset(folder)
-
-
-@pytest.fixture(scope="session")
 def s3(tmp_path_factory):
+    """Its tests are in the group `servers`, since it has fixed ports."""
     server = S3Server(tmp_path_factory.mktemp("s3"))
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in server.environment.items():
-            patch.setenv(name, value)
-        bucket = locate("s3://test")
-        bucket.fs.mkdir("test")
-        bucket.fs.pipe("test/ready", b"yes")
-        yield bucket
-    server.stop()
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            for name, value in server.environment.items():
+                patch.setenv(name, value)
+            bucket = locate("s3://test")
+            bucket.fs.mkdir("test")
+            bucket.fs.pipe("test/ready", b"yes")
+            yield bucket
+    finally:
+        server.stop()

@@ -16,9 +16,11 @@ def as_options(changes):
 
 
 SMALL_CHANGES = ["seconds=1", "fps=4", "image.width=320", "image.height=200", "cameras.orbit=1", "people.count=3"]
+SMALL_CHANGES += ["people.generated=6", "motions.generated=10", "scenes.generated=2"]
 SMALL_JOB = as_options(SMALL_CHANGES)
 TINY_CHANGES = ["sequences=6", "seconds=0.5", "fps=4", "cameras.corner=1", "people.count=1"]
-TINY_CHANGES += ["image.width=64", "image.height=48"]
+TINY_CHANGES += ["image.width=64", "image.height=48", "people.scanned=0", "people.generated=3", "motions.generated=4"]
+TINY_CHANGES += ["scenes.generated=2", "scenes.use=indoor"]
 TINY_JOB = as_options(TINY_CHANGES)
 
 

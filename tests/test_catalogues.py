@@ -1,29 +1,36 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import imageio.v3 as iio
+import numpy as np
 import pytest
 
-from hspace_gen.builtin.motions import generated_motion
 from hspace_gen.catalogue.folder import Catalogue
+from hspace_gen.catalogue.listing import listing
 from hspace_gen.errors import InputError
 from hspace_gen.formats.gltf_writer import encode_glb
-from hspace_gen.pipeline.assets import add_assets, list_assets, prepare_all, show_asset
+from hspace_gen.pipeline.assets import add_assets, prepare_all
 from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.pinning import new_index
 from hspace_gen.pipeline.regenerate import Wish, regenerate
+from hspace_gen.pipeline.showing import show_asset
 from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.asset import Provenance
+from hspace_gen.records.job import Job
 from hspace_gen.records.overrides import Overrides
-from tests.running import SMALL_CHANGES, run, serial
+from tests.running import SMALL_CHANGES, launch, run, serial
+from tests.servers import wait_for
 from tests.shapes import sphere
+from tests.takes import generated_bvh
 
 
 @pytest.fixture
 def takes(body, tmp_path):
     for name, gait in (("a/take.bvh", "walk"), ("b/take.BVH", "wave"), ("b/copy.bvh", "walk")):
-        # At a rate of their own, or they would be the built-in motions.
         (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "in" / name).write_bytes(generated_motion(body, gait).replace(b"0.03333333", b"0.0334"))
+        (tmp_path / "in" / name).write_bytes(generated_bvh(gait))
     return tmp_path / "in"
 
 
@@ -42,9 +49,7 @@ def test_equal_bytes_enter_once_equal_stems_both_and_adding_twice_changes_nothin
     before = snapshot(tmp_path / "cat")
     add("motion", takes, tmp_path / "cat")
     assert snapshot(tmp_path / "cat") == before
-    assert {(asset["licence"], asset["subject"]) for asset in list_assets(Catalogue.open(tmp_path / "cat"))} == {
-        ("MIT", "take")
-    }
+    assert {(asset["licence"], asset["subject"]) for asset in listing(tmp_path / "cat")} == {("MIT", "take")}
 
 
 def test_one_bad_file_does_not_stop_the_rest(takes, tmp_path):
@@ -104,10 +109,57 @@ def test_a_poor_fit_and_a_file_with_no_person_stay_out(assets, tmp_path):
     assert added == Catalogue.open(tmp_path / "cat").manifests() == []
 
 
-@pytest.mark.parametrize("name", ["builtin_person_0", "builtin_walk", "builtin_courtyard"])
-def test_each_kind_of_asset_can_be_shown(demo, cache, tmp_path, name):
-    picture = iio.imread(show_asset(serial(), Catalogue.open(next(cache.glob("builtin-*"))), name, tmp_path))
-    assert len({tuple(pixel) for pixel in picture[::5, ::5].reshape(-1, 3)}) > 3
+@pytest.mark.parametrize(
+    ("name", "pictures"),
+    [
+        ("builtin_person_0", ["fit", "poses"]),
+        ("builtin_walk_0", ["film_strip"]),
+        ("builtin_room_0", ["floor_plan", "views"]),
+    ],
+)
+def test_each_kind_of_asset_can_be_shown(tmp_path, name, pictures):
+    paths = show_asset(serial(), "builtin", name, tmp_path)
+    assert [path.stem for path in paths] == pictures
+    assert all(len(np.unique(iio.imread(path)[::5, ::5].reshape(-1, 3), axis=0)) > 3 for path in paths)
+
+
+def test_adds_that_race_or_are_killed_leave_a_valid_catalogue_with_everything(takes, tmp_path):
+    command = ("assets", "add", "motion", "--catalogue", tmp_path / "cat")
+    killed = launch(*command, takes / "a/take.bvh")
+    wait_for(lambda: list(tmp_path.glob("cat/prepared/*")))
+    killed.kill()
+    killed.communicate()
+    assert len(Catalogue.open(tmp_path / "cat").manifests()) <= 1
+    racing = [launch(*command, takes / name) for name in ("a/take.bvh", "b/take.BVH", "a/take.bvh")]
+    assert [(one.communicate()[1].count("error"), one.returncode) for one in racing] == [(0, 0)] * 3
+    catalogue, runner = Catalogue.open(tmp_path / "cat"), serial()
+    assert (
+        len({one.sha256 for one in prepare_all(runner, [(catalogue, one) for one in catalogue.manifests()], "anny")})
+        == 2
+    )
+    assert (len(catalogue.manifests()), len(runner.tally.stages)) == (2, 0)
+
+
+def test_a_listing_follows_edits_and_needs_no_heavy_import_when_there_are_none(takes, tmp_path):
+    add("motion", takes, tmp_path / "cat", licence="MIT")
+    script = "import sys; from hspace_gen.cli.main import app; app(sys.argv[1:], standalone_mode=False)"
+    script += "; print('numpy' in sys.modules)"
+    command = [sys.executable, "-c", script, "assets", "list", "--catalogue", tmp_path / "cat"]
+    assert subprocess.check_output(command, text=True).splitlines()[2:] == ["False"]
+    manifest = tmp_path / "cat/assets/take.yaml"
+    manifest.write_bytes(b"\xef\xbb\xbf" + manifest.read_text().replace("MIT", "Café").replace("\n", "\r\n").encode())
+    assert [asset["licence"] for asset in listing(tmp_path / "cat")] == ["Café", "MIT"]
+    manifest.unlink()
+    assert len(listing(tmp_path / "cat")) == 1
+
+
+def test_a_few_assets_of_ones_own_are_drawn_as_often_as_all_the_built_in_ones(takes, tmp_path):
+    add("motion", takes, tmp_path / "cat")
+    assets = new_index(serial(), Job(catalogues=("builtin", str(tmp_path / "cat")))).assets
+    own, generated = (
+        [one.weight for one in assets if one.kind == "motion" and bool(one.recipe) == made] for made in (False, True)
+    )
+    assert (len(own), len(generated), sum(own)) == (2, 126, pytest.approx(sum(generated)))
 
 
 def test_a_folder_with_other_things_does_not_become_a_catalogue(takes):

@@ -17,6 +17,8 @@ from tests.formula import ROOT
 from tests.running import TINY_CHANGES, TINY_JOB, as_options, launch, receipts_of, run, serial, shards_of
 from tests.servers import Cluster, busy_workers, family, kill, wait_for
 
+pytestmark = pytest.mark.xdist_group("servers")
+
 
 @pytest.fixture(scope="module")
 def private(tmp_path_factory):

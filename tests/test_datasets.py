@@ -24,7 +24,7 @@ from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.frame import FrameLabels
 from hspace_gen.rendering.renderers import render
 from tests.formula import ROOT, python_examples
-from tests.running import SMALL_CHANGES, SMALL_JOB, run, serial
+from tests.running import SMALL_CHANGES, SMALL_JOB, TINY_JOB, run, serial
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_a_cut_shard_and_a_newer_format_are_named(copy):
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
-def test_a_local_run_touches_only_loopback_and_leaves_nothing_at_home(demo, tmp_path, monkeypatch):
+def test_a_local_run_touches_only_loopback_and_leaves_nothing_at_home(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     tracing = [
         "strace",
@@ -125,13 +125,13 @@ def test_a_local_run_touches_only_loopback_and_leaves_nothing_at_home(demo, tmp_
         "-o",
         str(tmp_path / "calls"),
     ]
-    run("generate", "demo", "--out", tmp_path / "out", *SMALL_JOB, "--workers", "1", wrapper=tracing)
+    run("generate", "demo", "--out", tmp_path / "out", *TINY_JOB, "--set", "sequences=2", wrapper=tracing)
     calls = (tmp_path / "calls").read_text()
     addresses = set(re.findall(r'(?:connect|send\w+|bind)\(.*?(?:inet_addr\(|AF_INET6, )"([^"]+)"', calls))
     assert "127.0.0.1" in addresses or "::ffff:127.0.0.1" in addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not (tmp_path / "home/.ray").exists()
-    assert (tmp_path / "out/train/s000001.tar").read_bytes() == demo.shards[1].read_bytes()
+    assert (tmp_path / "out/train/s000001.tar").read_bytes() == tiny.shards[1].read_bytes()
 
 
 def test_verify_passes_a_sound_dataset_and_names_a_flipped_byte_and_a_missing_shard(demo, copy):

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from benchmarks.scanned import clothed_scan
 from benchmarks.scans import deformation
-from hspace_gen.body.shapes import build_variant
+from hspace_gen.body.shapes import build_variant, draw_adult
 from hspace_gen.body.skeleton import JOINT, PART
-from hspace_gen.builtin.scans import generated_scan
+from hspace_gen.builtin.people.person import relaxed_stance
 from hspace_gen.drawing.previews import trial_poses
 from hspace_gen.dressing.binding import follow, reshaped
 from hspace_gen.dressing.dress import dress
@@ -21,9 +22,17 @@ from hspace_gen.records.overrides import Overrides
 from tests.shapes import box, sphere
 
 
+def standing_scan(body, seed):
+    random = np.random.default_rng(seed)
+    betas = draw_adult(True, random)[0]
+    return clothed_scan(
+        body, body.vertices.rest(betas), body.pose(betas, relaxed_stance(body, random), np.zeros(3)), random
+    )
+
+
 @pytest.fixture(scope="module")
 def generated(body, detector):
-    scan = generated_scan(body, 5)
+    scan = standing_scan(body, 5)
     fit = fit_scan(body, detector, scan, Overrides())
     return scan, fit, dress(body, scan, fit)
 

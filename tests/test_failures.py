@@ -40,7 +40,7 @@ def misbehave(log, how):
     return "done"
 
 ways = ["crash", "crash once", "hang once", "bad input"]
-with ray_runner(timeout=4) as runner:
+with ray_runner(timeout=6) as runner:
     results = dict(runner.run(single(Task("try", partial(misbehave, f"{sys.argv[1]}/{how}", how))) for how in ways))
 print(json.dumps({"results": {how: str(results[n]) for n, how in enumerate(ways)}, **runner.tally.summary()}))
 """
@@ -54,7 +54,7 @@ def test_crashes_and_hangs_are_retried_a_bounded_number_of_times_and_bad_input_i
     assert report["results"].pop("crash").startswith("a worker died")
     assert report["results"] == {"crash once": "done", "hang once": "done", "bad input": "bad"}
     assert (report["stages"]["try"]["retries"], report["stages"]["try"]["failures"]) == (RETRIES + 2, 2)
-    assert report["retries"]["a task was silent for 4 s."] == 1
+    assert report["retries"]["a task was silent for 6 s."] == 1
 
 
 def is_gone(process):

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import trimesh
 
+from benchmarks.scanned import clothed_scan
 from hspace_gen.body.shapes import with_build
 from hspace_gen.body.skeleton import both
-from hspace_gen.builtin.scans import clothed_scan
 from hspace_gen.errors import InputError
 from hspace_gen.fitting.fit import complaint, fit_scan
 from hspace_gen.fitting.jacobians import OFFSETS, Linearisation, State

@@ -3,10 +3,12 @@
 import pickle
 import sys
 import types
+from functools import cache
 
 import cv2
 import numpy as np
 import pytest
+import webdataset
 from scipy import sparse
 from scipy.spatial import KDTree
 
@@ -14,9 +16,12 @@ import hspace_gen
 from hspace_gen.body.skeleton import JOINT, PARENTS
 from hspace_gen.body.smpl import open_body
 from hspace_gen.errors import InputError
+from hspace_gen.pipeline.export import Settings, export
 from hspace_gen.pipeline.generate import generate
 from hspace_gen.planning.jobs import load_job
 from tests.running import SMALL_CHANGES, serial
+
+pytestmark = pytest.mark.xdist_group("licensed")
 
 # For each of a layout's joints, the default body's joint that it is or hangs from, and its parent.
 LAYOUTS = {
@@ -109,11 +114,59 @@ def test_a_pickle_that_would_run_code_is_refused(tmp_path):
     assert not (tmp_path / "made").exists()
 
 
-def test_a_dataset_on_a_licensed_body_is_labelled_in_its_terms_and_never_holds_it(body, demo, tmp_path):
-    arrays = smpl_arrays(body, 24)
-    np.savez(tmp_path / "smpl.npz", **arrays)
-    changes = [f"body={tmp_path / 'smpl.npz'}", "sequences=1", "people.use=builtin_person_0", "people.count=2"]
-    assert generate(serial(), load_job("demo", SMALL_CHANGES + changes), tmp_path / "out").finished == 1
+@pytest.fixture(scope="module")
+def licensed(body, tmp_path_factory):
+    @cache
+    def made(count):
+        folder, arrays = tmp_path_factory.mktemp("licensed"), smpl_arrays(body, count)
+        np.savez(folder / "smpl.npz", **arrays)
+        changes = [f"body={folder / 'smpl.npz'}", "sequences=1", "people.use=builtin_scan_0", "people.count=2", "fps=3"]
+        assert generate(serial(), load_job("demo", SMALL_CHANGES + changes), folder / "out").finished == 1
+        return arrays, folder, hspace_gen.open_dataset(folder / "out", body=folder / "smpl.npz")
+
+    return made
+
+
+def test_hmr2_parameters_rebuild_its_joints_in_the_camera(licensed, tmp_path):
+    arrays, _, dataset = licensed(24)
+    export(serial(), dataset, "hmr2", tmp_path, Settings())
+    sample = next(iter(webdataset.WebDataset(str(tmp_path / "000000.tar"), shardshuffle=False).decode()))
+    person, labels = sample["data.pyd"][0], dataset.frame(sample["__key__"]).labels
+    row = person["extra_info"]["person_id"] - 1
+    joints, _ = smpl_forward(
+        arrays, labels.betas[row], person["body_pose"].reshape(24, 3), labels.joints_camera[row, 0]
+    )
+    assert np.abs(joints[[8, 5, 2, 1, 4, 7]] - person["keypoints_3d"][25:31, :3]).max() < 1e-4
+    assert (person["has_body_pose"], person["has_betas"], list(person["betas"])) == (1, 1, list(labels.betas[row, :10]))
+
+
+def test_bedlam_rows_rebuild_their_keypoints_as_its_loaders_do(licensed, tmp_path):
+    arrays, _, dataset = licensed(55)
+    export(serial(), dataset, "bedlam", tmp_path / "out", Settings())
+    data = dict(np.load(tmp_path / "out/bedlam.npz"))
+    assert len(data["imgname"]) > 10
+    assert (data["pose_cam"].shape[1:], data["gtkps"].shape[1:], data["cam_ext"].shape[1:]) == (
+        (165,),
+        (127, 3),
+        (4, 4),
+    )
+    for row in range(0, len(data["imgname"]), 5):
+        betas, pose = data["shape"][row], data["pose_cam"][row].reshape(55, 3)
+        at_rest = arrays["J_regressor"][0] @ (arrays["v_template"] + arrays["shapedirs"] @ betas)
+        joints = smpl_forward(arrays, betas, pose, at_rest)[0] + data["trans_cam"][row] + data["cam_ext"][row, :3, 3]
+        pixels = cv2.projectPoints(joints, np.zeros(3), np.zeros(3), data["cam_int"][row].astype(float), None)[0][:, 0]
+        assert np.abs(pixels - data["gtkps"][row, :55, :2]).max() < 0.05
+        in_world = (
+            smpl_forward(arrays, betas, data["pose_world"][row].reshape(55, 3), at_rest)[0] + data["trans_world"][row]
+        )
+        assert np.abs(in_world @ data["cam_ext"][row, :3, :3].T + data["cam_ext"][row, :3, 3] - joints).max() < 1e-4
+        assert cv2.imread(str(tmp_path / "out/images" / data["imgname"][row])).shape == (200, 320, 3)
+    with pytest.raises(InputError, match="'closeup'"):
+        export(serial(), dataset, "bedlam", tmp_path / "closeup", Settings())
+
+
+def test_a_dataset_on_a_licensed_body_is_labelled_in_its_terms_and_never_holds_it(demo, licensed):
+    arrays, tmp_path, _ = licensed(24)
     assert not (tmp_path / "out/body.npz").exists()
 
     frame = hspace_gen.open_dataset(tmp_path / "out", body=tmp_path / "smpl.npz")[2]

@@ -72,6 +72,7 @@ def test_draco_meshes_are_decoded(tmp_path):
         "extensionsRequired": ["KHR_draco_mesh_compression"],
         "buffers": [{"uri": "data:;base64," + base64.b64encode(packed).decode()}],
         "bufferViews": [{"buffer": 0, "byteLength": len(packed)}],
+        "accessors": [{"componentType": 5126, "type": "VEC3", "count": len(ball.vertices)}],
         "meshes": [{"primitives": [primitive]}],
         "nodes": [{"mesh": 0}],
         "scenes": [{"nodes": [0]}],
@@ -122,7 +123,7 @@ def test_plain_formats_keep_geometry_and_any_vertex_colours(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.fbx", b"x", "unsupported format"),
+        ("a.usdz", b"x", "unsupported format"),
         ("a.glb", encode_glb(sphere())[:-40], "cut short"),
         ("a.glb", encode_glb(Mesh.of(np.eye(3) * [1, 0, 0], [[0, 1, 2]])), "collapsed"),
         ("a.glb", encode_glb(sphere(subdivisions=4)), "more than 2,000 triangles"),

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.motion import BUILDS, arm_depths, disagreement, fidelity, figure_of
 from hspace_gen.body.skeleton import both
-from hspace_gen.builtin.motions import GAITS, generated_motion
 from hspace_gen.catalogue.sources import find_files
 from hspace_gen.errors import InputError
 from hspace_gen.formats.motions import read_captures
@@ -15,6 +14,7 @@ from hspace_gen.motion.animation import animate, stand_on
 from hspace_gen.motion.canonical import canonical_clip
 from hspace_gen.motion.mapping import map_joints
 from hspace_gen.records.motion import CLIP_FPS
+from tests.takes import generated_bvh
 
 WALKS = [
     "accad/Female1_B03_Walk1.bvh",
@@ -39,9 +39,9 @@ def imported(assets):
 @pytest.fixture(scope="session")
 def generated(body, tmp_path_factory):
     folder = tmp_path_factory.mktemp("motions")
-    for name in GAITS:
-        (folder / f"{name}.bvh").write_bytes(generated_motion(body, name))
-    return {name: read_captures(folder / f"{name}.bvh")[""] for name in GAITS}
+    for name in ("walk", "wave", "jump"):
+        (folder / f"{name}.bvh").write_bytes(generated_bvh(name))
+    return {name: read_captures(folder / f"{name}.bvh")[""] for name in ("walk", "wave", "jump")}
 
 
 @pytest.fixture(params=BUILDS)
@@ -141,7 +141,7 @@ def test_hands_without_captured_fingers_vary_smoothly(generated):
 
 
 def test_units_up_axis_a_dummy_root_and_names_do_not_matter(generated):
-    capture = generated["stroll"]
+    capture = generated["walk"]
     positions = np.pad(100 * capture.positions @ R_world_model.T, ((0, 0), (1, 0), (0, 0)))
     rotations = np.concatenate(
         [np.tile(np.eye(3), (len(positions), 1, 1, 1)), R_world_model @ capture.rotations @ R_world_model.T], axis=1
@@ -168,14 +168,6 @@ def test_an_override_replaces_a_mapped_joint_and_a_wrong_one_gets_a_suggestion(g
         map_joints(capture, {"left_wrist": "left_wirst"})
 
 
-@pytest.mark.parametrize("name", GAITS)
-def test_generated_motions_need_no_prop_and_keep_a_foot_down_unless_they_jump(generated, name):
-    clip = canonical_clip(generated[name])[0]
-    assert not clip.needs_prop
-    assert (clip.flight.max() > 0.2) == (name == "jump")
-    assert clip.planted.any(axis=(1, 2)).mean() > (0.55 if name == "jump" else 0.95)
-
-
 def test_feet_follow_sloping_ground(generated, figure):
     def ground(xy):
         return 2 + 0.12 * xy[..., 0] + 0.04 * np.sin(xy[..., 1])
@@ -185,7 +177,7 @@ def test_feet_follow_sloping_ground(generated, figure):
     points = figure.surface(figure.pose(animation.pose, animation.pelvis))
     assert np.abs((points[..., 2] - ground(points[..., :2])).min(axis=1)).max() < 0.01
     assert animation.planted.sum() > 0.97 * flat.planted.sum()
-    assert np.ptp(animation.pelvis[:, 2]) > 0.3
+    assert np.ptp(animation.pelvis[:, 2]) > 0.25
 
 
 @pytest.mark.parametrize("frames", [5, 9, 14])

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hspace_gen.builtin.motions import generated_motion
 from hspace_gen.errors import InputError
 from hspace_gen.formats.motions import read_captures
 from hspace_gen.geometry.rotations import to_axis_angle, to_matrix
 from hspace_gen.motion.canonical import canonical_clip
+from tests.takes import generated_bvh
 
 ORDERS = ["".join(order) for order in itertools.permutations("XYZ")]
 
@@ -88,7 +88,7 @@ def test_a_malformed_bvh_is_refused_with_its_line(tmp_path, old, new, message):
 
 @given(st.integers(0, 4000), st.sampled_from(["", "}", "{", "\n", "x", "9"]))
 def test_a_damaged_bvh_is_imported_or_refused_clearly(body, tmp_path_factory, place, insert):
-    text = generated_motion(body, "walk").decode().replace("Frames: 241", "Frames: 2")[:12000].rpartition("\n")[0]
+    text = generated_bvh("walk").decode().replace("Frames: 241", "Frames: 2")[:12000].rpartition("\n")[0]
     try:
         assert np.isfinite(
             canonical_clip(read(tmp_path_factory.mktemp("fuzz"), text[:place] + insert + text[place + 3 :]))[0].pose
@@ -109,7 +109,7 @@ def test_an_amc_needs_its_skeleton_and_all_of_its_last_frame(assets, tmp_path):
 
 @pytest.mark.parametrize(("joints", "key"), [(52, "mocap_framerate"), (55, "mocap_frame_rate")])
 def test_amass_poses_come_back_as_they_were_written(body, tmp_path, joints, key):
-    (tmp_path / "walk.bvh").write_bytes(generated_motion(body, "walk"))
+    (tmp_path / "walk.bvh").write_bytes(generated_bvh("walk"))
     clip = canonical_clip(read_captures(tmp_path / "walk.bvh")[""])[0]
     poses = np.zeros((len(clip.pose), joints, 3))
     poses[:, :22], poses[:, -1, 2] = clip.pose, 0.5

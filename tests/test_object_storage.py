@@ -19,6 +19,8 @@ from tests.formula import ROOT
 from tests.running import TINY_CHANGES, TINY_JOB, launch, receipts_of, run, serial, shards_of
 from tests.servers import Relay, wait_for
 
+pytestmark = pytest.mark.xdist_group("servers")
+
 
 def test_a_catalogue_and_a_dataset_in_a_bucket_work_like_folders(s3, tiny, tmp_path):
     take = shutil.copy(next((ROOT / "tests/released").rglob("wave.bvh")), tmp_path / "café [1].bvh")

@@ -21,6 +21,7 @@ from hspace_gen.planning.planner import plan_sequence
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.asset import Manifest, Pinned
 from hspace_gen.records.job import Job, Splits
+from hspace_gen.records.storage import pack
 from hspace_gen.rendering.renderers import render
 from hspace_gen.scenes.survey import survey_scene
 from tests.shapes import room
@@ -76,7 +77,7 @@ def test_people_use_the_whole_region_and_face_every_way():
 
 def test_a_request_that_cannot_be_met_says_what_would_fit(body, demo, tmp_path):
     closet = pinned("scene", ["closet"])[0].model_copy(
-        update={"sha256": put(tmp_path, survey_scene(room(size=(2.6, 2.4, 2.9)), Z_UP))}
+        update={"sha256": put(tmp_path, pack(survey_scene(room(size=(2.6, 2.4, 2.9)), Z_UP)))}
     )
     assets = [asset for asset in demo.index.assets if asset.kind != "scene"] + [closet]
     job = Job.model_validate({"seconds": 1, "people": {"count": 12}})

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hspace_gen.builtin.scenes import generated_scene
+from hspace_gen.builtin.scenes.families import generated_scene
 from hspace_gen.errors import InputError
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.geometry.mesh import Mesh, join
@@ -78,7 +78,7 @@ def test_a_rooms_unit_and_up_axis_are_worked_out(metres, up):
 
 def test_a_scene_whose_scale_cannot_be_told_asks_for_it():
     with pytest.raises(InputError, match="--units"):
-        survey_scene(generated_scene(0).transformed(affine(100 * np.eye(3), np.zeros(3))), Overrides())
+        survey_scene(generated_scene("park", 0)[0].transformed(affine(100 * np.eye(3), np.zeros(3))), Overrides())
 
 
 @pytest.mark.parametrize(

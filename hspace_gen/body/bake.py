@@ -21,7 +21,7 @@ BETAS = 64
 SAMPLES = 3000
 JOINT_WEIGHT = 32.0
 """A joint counts this many times in the components, since in a pose its error moves every vertex below it."""
-ADULT_YEARS = 18
+ADULT_YEARS, BLEND_OF_SEXES = 18, 0.4
 
 LOCAL_CHANGES = """
     measure-upperarm-length-incr measure-lowerarm-length-incr measure-upperleg-height-incr measure-lowerleg-height-incr
@@ -149,6 +149,8 @@ def bake_adults(path: Path) -> None:
     """The adults of Anny's calibrated distribution, as betas of the baked body."""
     model, bones = load_anny()
     years, phenotypes, changes = sample_people(model, SAMPLES, seed=1)
+    gender = phenotypes["gender"]  # drawn evenly from male to female, which leaves most people far from either
+    phenotypes["gender"] = gender.round() + BLEND_OF_SEXES * (gender - gender.round())
     betas = np.concatenate([own_betas(points) for points in _shapes(model, bones, phenotypes, changes)])
     adult, female = years >= ADULT_YEARS, phenotypes["gender"].numpy() > 0.5
     with publish(path) as file:

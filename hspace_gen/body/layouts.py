@@ -97,6 +97,12 @@ def layout_weights(layout: str, native: tuple[str, ...]) -> tuple[tuple[str, ...
     return tuple(blends), np.array([[blend.get(point, 0.0) for point in points] for blend in blends.values()])
 
 
+def layout_root(names: tuple[str, ...]) -> Float[np.ndarray, "joints"]:
+    """Weights that give the point that poses are compared from: the pelvis, or else the point between the hips."""
+    root = next(([name] for name in ("extra_pelvis", "pelvis") if name in names), ["left_hip", "right_hip"])
+    return np.isin(names, root) / len(root)
+
+
 def layout_joints(layout: str, native: tuple[str, ...], lens: Camera, labels: Mapping[str, np.ndarray]) -> Joints:
     """`lens` is the frame's camera, moved to the origin."""
     names, weights = layout_weights(layout, native)

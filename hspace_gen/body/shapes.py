@@ -1,5 +1,8 @@
 """Other builds of the same person."""
 
+from functools import cache
+from pathlib import Path
+
 import numpy as np
 from jaxtyping import Float
 
@@ -13,8 +16,28 @@ SPREAD = 1.7
 """Builds are drawn evenly within this many standard deviations of the adult mean, which keeps the population's
 spread.
 """
+AGE_ODDS = ((45, 90), (1, 0.15))
+"""Anny draws every age alike, but a street has fewer old people."""
+COARSE_BETAS, OWN_SPREAD = 6, 0.25
+"""The first betas carry age and sex, and stay as they were sampled."""
 _EVEN_STEPS = 1.1673039782614187 ** -np.arange(1, len(BUILD) + 1)
 """Powers of the root of x^5 = x + 1, whose multiples fill four dimensions as the golden ratio's fill one."""
+
+
+def draw_adult(female: bool, random: np.random.Generator) -> tuple[Float[np.ndarray, "betas"], float]:
+    """Betas and an age: one of the adults that `bake adults` sampled, with proportions of their own."""
+    betas, years, women = _adults()
+    odds = np.interp(years, *AGE_ODDS) * (women == female)
+    one = random.choice(len(odds), p=odds / odds.sum())
+    return betas[one] + random.normal(0, OWN_SPREAD, betas.shape[1]) * (
+        np.arange(betas.shape[1]) >= COARSE_BETAS
+    ), float(years[one])
+
+
+@cache
+def _adults() -> tuple[np.ndarray, ...]:
+    with np.load(Path(__file__).with_name("adults.npz")) as file:
+        return file["betas"].astype(float), file["years"], file["female"]
 
 
 def build_variant(

@@ -5,22 +5,25 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
-from hspace_gen.body.model import BodyModel
+from hspace_gen.body.model import BODY_NAME
+from hspace_gen.body.smpl import open_body
 from hspace_gen.catalogue.delivery import Parcel
+from hspace_gen.catalogue.listing import listing
 from hspace_gen.catalogue.sources import Source
 from hspace_gen.catalogue.store import file_name
 from hspace_gen.errors import InputError, suggest
-from hspace_gen.files import AnyPath, holds_files, locate, names_in, publish_bytes, remove
+from hspace_gen.files import AnyPath, holds_files, locate, publish_bytes, remove
 from hspace_gen.formats.settings import encode_yaml, read_yaml, validated
 from hspace_gen.records.asset import Kind, Manifest, Prepared
 from hspace_gen.records.overrides import Overrides
 
 FORMAT_VERSION = 1
 HEADER_FILE = "catalogue.yaml"
-STAGE_VERSIONS: dict[Kind, int] = {"scan": 1, "motion": 1, "scene": 1, "sky": 1}
+STAGE_VERSIONS: dict[Kind, int] = {"scan": 1, "motion": 1, "scene": 1, "sky": 1, "wardrobe": 1}
 """Raising one has that kind prepared again for new datasets. Existing datasets keep what they pinned."""
 
 Parts = dict[str, Prepared]
@@ -28,10 +31,10 @@ Parts = dict[str, Prepared]
 _PARTS = TypeAdapter(Parts)
 
 
-def recipe(kind: Kind, source_sha256: str, overrides: Overrides, body: BodyModel) -> str:
+def recipe(kind: Kind, source_sha256: str, overrides: Overrides, body: str) -> str:
     """The hash of everything that a prepared asset depends on."""
     given = overrides.model_dump(mode="json", exclude_defaults=True)
-    inputs = [kind, STAGE_VERSIONS[kind], source_sha256, given, body.sha256 if kind == "scan" else None]
+    inputs = [kind, STAGE_VERSIONS[kind], source_sha256, given, open_body(body).sha256 if kind == "scan" else None]
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
 
@@ -60,9 +63,17 @@ class Catalogue:
         return store_folder(self.folder)
 
     def manifests(self) -> list[Manifest]:
-        names = (name for name in names_in(self.folder / "assets") if name.endswith(".yaml") and name[0] != ".")
-        paths = (self.folder / "assets" / name for name in names)
-        return sorted((validated(Manifest, read_yaml(path), path) for path in paths), key=lambda manifest: manifest.id)
+        entries = listing(self.folder)
+        return [Manifest.model_validate({key: entry[key] for key in entry if key != "facts"}) for entry in entries]
+
+    def describe(self, name: str) -> dict[str, Any]:
+        """A manifest by its file's name, with what was worked out for the default body."""
+        manifest = validated(Manifest, read_yaml(path := self.folder / "assets" / name), path)
+        parts = self.prepared(recipe(manifest.kind, manifest.source_sha256, manifest.overrides, BODY_NAME)) or {}
+        return manifest.model_dump(mode="json") | {
+            "overrides": manifest.overrides.model_dump(mode="json", exclude_defaults=True),
+            "facts": parts[manifest.part].facts if manifest.part in parts else {},
+        }
 
     def manifest(self, asset_id: str) -> Manifest:
         manifests = {manifest.id: manifest for manifest in self.manifests()}
@@ -71,9 +82,9 @@ class Catalogue:
         return manifests[asset_id]
 
     def source(self, manifest: Manifest) -> Parcel:
-        path = self._source_path(manifest)
-        files = (str(file).removeprefix(f"{path.parent}/") for file in path.parent.rglob("*") if file.is_file())
-        return Parcel(manifest.source_sha256, path.parent, tuple(dict.fromkeys([path.name, *files])))
+        folder, name = self._source_place(manifest)
+        files = (str(file).removeprefix(f"{folder}/") for file in folder.rglob("*") if file.is_file())
+        return Parcel(manifest.source_sha256, folder, tuple(dict.fromkeys([name, *files])))
 
     def prepared(self, key: str) -> Parts | None:
         """What a recipe gave, if it is all still here."""
@@ -90,8 +101,9 @@ class Catalogue:
 
     def enter(self, manifest: Manifest, source: Source) -> Manifest:
         """Copy the source in and write the manifest, last. If another asset has its id, it gets one of its own."""
-        if not self._source_path(manifest).exists():
-            source.copy_to(self._source_path(manifest).parent)
+        folder, name = self._source_place(manifest)
+        if not (folder / name).exists():
+            source.copy_to(folder)
         path = self._manifest_path(manifest.id)
         with suppress(FileExistsError):  # of two who add at once, only one can create it
             publish_bytes(path, encode_yaml(manifest), replace=False)
@@ -106,8 +118,9 @@ class Catalogue:
         """What was prepared from it stays, since datasets may have pinned that."""
         remove(self._manifest_path(self.manifest(asset_id).id))
 
-    def _source_path(self, manifest: Manifest) -> AnyPath:
-        return self.folder / "sources" / manifest.source_sha256 / Path(manifest.source).name
+    def _source_place(self, manifest: Manifest) -> tuple[AnyPath, str]:
+        parts = [part for part in Path(manifest.source).parts if part not in ("..", "/")]
+        return self.folder / "sources" / manifest.source_sha256, "/".join(parts[-2:])
 
     def _manifest_path(self, asset_id: str) -> AnyPath:
         return self.folder / "assets" / f"{asset_id}.yaml"

@@ -1,21 +1,25 @@
 """`hspace-gen assets`."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, Typer
 
 from hspace_gen.cli import options
 
-app = Typer(help="Extend and inspect a catalogue of scans, motions, scenes and skies.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from hspace_gen.pipeline.assets import Outcomes
+
+app = Typer(help="Extend and inspect a catalogue of scans, motions, scenes, skies and clothes.", no_args_is_help=True)
 Folder = Annotated[str, Option("--catalogue", metavar="DIR", help="The catalogue's folder, or its s3:// or gs:// URL.")]
 AssetId = Annotated[str, Argument(metavar="ID")]
 
 
 @app.command()
 def add(
-    kind: Literal["scan", "motion", "scene", "sky"],
+    kind: Literal["scan", "motion", "scene", "sky", "wardrobe"],
     paths: Annotated[list[Path], Argument(help="Files, or folders to search.")],
     catalogue: Folder,
     licence: str | None = None,
@@ -36,53 +40,48 @@ def add(
     workers: options.Workers = None,
 ) -> None:
     """Prepare assets and put them into a catalogue, which is made if it is new."""
-    from hspace_gen.cli.console import ray_runner
+    from hspace_gen.cli.console import ray_runner, serial_runner
     from hspace_gen.pipeline.assets import add_assets
     from hspace_gen.records.asset import Provenance
 
     given = {"licence": licence, "credit": credit, "tags": tag, "subject": subject}
     provenance = Provenance.model_validate({name: value for name, value in given.items() if value})
     overrides = options.overrides(up, facing, units, changes, allow_missing_texture=allow_missing_texture)
-    with ray_runner(address, workers) as runner:
-        added, refused = add_assets(runner, kind, paths, catalogue, provenance, overrides, options.body_name(body))
-    width = max((len(one.manifest.id) for one in added), default=0)
-    for one in added:
-        print(
-            f"{one.manifest.id:{width}}  {options.describe(one.facts) if one.is_new else f'already holds {one.path}'}"
-        )
-    for error in refused:
-        options.report(error)
-    if added:
-        print(f"{sum(one.is_new for one in added)} added to {catalogue}, {len(refused)} refused.")
-    if refused:
-        raise Exit(1 if added else min(error.exit_status for error in refused))
+    is_one_file = len(paths) == 1 and paths[0].is_file() and not address
+    with serial_runner() if is_one_file else ray_runner(address, workers) as runner:
+        outcomes = add_assets(runner, kind, paths, catalogue, provenance, overrides, options.body_name(body))
+    _report(outcomes, catalogue)
 
 
 @app.command("list")
 def list_(catalogue: Folder, as_json: Annotated[bool, Option("--json", help="Print one JSON list.")] = False) -> None:
-    """List a catalogue's assets."""
-    from hspace_gen.catalogue.folder import Catalogue
-    from hspace_gen.pipeline.assets import list_assets
+    """List a catalogue's assets. `builtin` lists those that a job has by default."""
+    from hspace_gen.catalogue.listing import listing
+    from hspace_gen.files import locate
 
-    assets = list_assets(Catalogue.open(catalogue))
-    width = max((len(asset["id"]) for asset in assets), default=0)
-    lines = (
-        f"{asset['kind']:6}  {asset['id']:{width}}  {asset['licence']}  {options.describe(asset['facts'])}"
-        for asset in assets
-    )
-    print(json.dumps(assets, indent=1) if as_json else "\n".join(sorted(lines)))
+    assets: list[dict[str, Any]]
+    if catalogue == "builtin" and not Path(catalogue).exists():
+        from hspace_gen.pipeline.pinning import generated_pins
+        from hspace_gen.records.job import Job
+
+        assets = [asset.model_dump(mode="json") | {"facts": {}} for asset in generated_pins(Job())]
+    else:
+        assets = listing(locate(catalogue))
+    if as_json:
+        print("[" + ",\n ".join(map(json.dumps, assets)) + "]")
+    else:
+        _table(sorted((one["kind"], one["id"], one["licence"], options.describe(one["facts"])) for one in assets))
 
 
 @app.command()
 def show(asset_id: AssetId, catalogue: Folder, out: options.Out) -> None:
-    """Draw a person in three poses, a motion's film strip, a scene's floor plan, or a sky."""
-    from hspace_gen.catalogue.folder import Catalogue
+    """Draw a person's fit and three poses, a motion's film strip, a scene's floor plan and views, or a sky."""
     from hspace_gen.cli.console import serial_runner
-    from hspace_gen.pipeline.assets import show_asset
+    from hspace_gen.pipeline.showing import show_asset
 
     with serial_runner() as runner:
-        picture = show_asset(runner, Catalogue.open(catalogue), asset_id, out)
-    print(picture)
+        pictures = show_asset(runner, catalogue, asset_id, out)
+    print(*pictures, sep="\n")
 
 
 @app.command()
@@ -95,8 +94,40 @@ def remove(asset_id: AssetId, catalogue: Folder) -> None:
 
 
 @app.command()
-def fetch(pack: Literal["models"]) -> None:
-    """Download a pack. `models` holds the keypoint detector, which the first fit would fetch anyway."""
-    from hspace_gen.catalogue.models import fetch_models
+def fetch(
+    pack: Annotated[str, Argument(help="cmu, accad, makehuman, skies, scans, models, or a pack's YAML file.")],
+    catalogue: Annotated[
+        str | None, Option(metavar="DIR", help="Where to add it. By default to the cache, as the catalogue pack:NAME.")
+    ] = None,
+    workers: options.Workers = None,
+) -> None:
+    """Download a pack and add its assets. `models` is the keypoint detector, which the first fit would fetch anyway."""
+    if pack == "models":
+        from hspace_gen.catalogue.models import fetch_models
 
-    print(f"The pack {pack} is in {fetch_models()}.")
+        print(f"The pack {pack} is in {fetch_models()}.")
+        return
+    from hspace_gen.cli.console import ray_runner
+    from hspace_gen.pipeline.assets import fetch_pack
+
+    with ray_runner(workers=workers) as runner:
+        outcomes, folder = fetch_pack(runner, pack, catalogue)
+    _report(outcomes, str(folder))
+
+
+def _report(outcomes: "Outcomes", catalogue: str) -> None:
+    added, refused = outcomes
+    _table(
+        [(one.manifest.id, options.describe(one.facts) if one.is_new else f"already holds {one.path}") for one in added]
+    )
+    for error in refused:
+        options.report(error)
+    if added:
+        print(f"{sum(one.is_new for one in added)} added to {catalogue}, {len(refused)} refused.")
+    if refused:
+        raise Exit(1 if added else min(error.exit_status for error in refused))
+
+
+def _table(rows: Sequence[tuple[str, ...]]) -> None:
+    widths = [min(max(map(len, column)), 48) for column in zip(*rows, strict=True)]
+    print("".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows), end="")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hspace_gen.dataset.reader import Dataset
 
 RATE_SECONDS = 120
-SMALL_PIXELS = 2 * 10**8
+SMALL_PIXELS, LABELS_AS_PIXELS = 4 * 10**8, 2 * 10**4
 
 
 class _Rate(progress.ProgressColumn):
@@ -76,8 +76,13 @@ def serial_runner() -> Iterator[Runner]:
         yield Runner(SerialExecutor(), bars)
 
 
-def runner_for(dataset: "Dataset", address: str | None, workers: int | None) -> AbstractContextManager[Runner]:
+def runner_for(
+    dataset: "Dataset", address: str | None, workers: int | None, reads_pixels: bool = True
+) -> AbstractContextManager[Runner]:
     """Starting Ray takes longer than going through a small dataset."""
     image = dataset.index.job.image
-    is_small = len(dataset.sequences) < 2 or len(dataset) * max(image.width * image.height, 10**5) < SMALL_PIXELS
+    is_small = (
+        len(dataset.sequences) < 2
+        or len(dataset) * max(image.width * image.height * reads_pixels, LABELS_AS_PIXELS) < SMALL_PIXELS
+    )
     return serial_runner() if is_small and not address and not workers else ray_runner(address, workers)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from hspace_gen.cli import assets, making, options
+from hspace_gen.cli import assets, making, options, using
 from hspace_gen.errors import explained
 
 app = Typer(
@@ -22,7 +22,16 @@ app.add_typer(bake, name="bake")
 OutFile = Annotated[Path, Option("--out", metavar="FILE")]
 
 
-for command in (making.generate, making.regenerate, making.verify, making.doctor):
+for command in (
+    making.generate,
+    making.regenerate,
+    making.verify,
+    using.export,
+    using.view,
+    using.evaluate,
+    using.serve,
+    making.doctor,
+):
     app.command()(command)
 
 
@@ -49,7 +58,7 @@ def fit(
 @app.command()
 def install_cycles() -> None:
     """Install Blender's path tracer, for `renderer: cycles`, into an environment of its own in the cache."""
-    from hspace_gen.rendering.with_cycles import install_cycles
+    from hspace_gen.blender import install_cycles
 
     print(f"Cycles is installed in {install_cycles()}.")
 

@@ -82,7 +82,7 @@ class Index(Strict):
     @property
     def usable_assets(self) -> tuple[Pinned, ...]:
         dropped = {name for revision in self.revisions for name in revision.dropped}
-        return tuple(asset for asset in self.assets if asset.id not in dropped)
+        return tuple(asset for asset in self.assets if not asset.needs(dropped))
 
     @classmethod
     def of(cls, job: Job, body: BodyModel, assets: tuple[Pinned, ...]) -> "Index":

@@ -34,10 +34,7 @@ def _encode(member: str, value: Any) -> bytes | bytearray:
         case _, "exr":
             return encode_exr(value)
         case _, "jpg":
-            padded = value.base is not None and value.base.shape == (
-                *value.shape[:2],
-                4,
-            )  # as it was read back; no copy is needed
+            padded = getattr(value.base, "shape", None) == (*value.shape[:2], 4)  # as it was read back, with no copy
             pixels, layout = (value.base, "RGBA") if padded else (np.ascontiguousarray(value), "RGB")
             return imagecodecs.jpeg8_encode(pixels, level=JPEG_QUALITY, colorspace=layout, outcolorspace="YCBCR")
         case "normals", _:

@@ -58,15 +58,24 @@ def _mapped(function: Callable[[Item], Other], series: Series[Item], number: int
 class Dataset(Series[Frame]):
     """Frames in the order of split, sequence, camera and time. An incomplete dataset shows its finished sequences."""
 
-    def __init__(self, path: str | AnyPath, split: str | None = None, body: str | Path | None = None) -> None:
+    def __init__(
+        self,
+        path: str | AnyPath,
+        split: str | None = None,
+        body: str | Path | None = None,
+        sequences: Sequence[str] | None = None,
+    ) -> None:
         if split not in (None, *get_args(Split)):
             raise InputError(f"there is no split '{split}'.", suggest(str(split), get_args(Split)))
-        self._opened = str(locate(path)), split, Path(body).resolve() if body else None, uuid.uuid4().hex
+        self.body_file = Path(body).resolve() if body else None
+        self._opened = str(locate(path)), split, self.body_file, sequences and tuple(sequences), uuid.uuid4().hex
         self._process, self._folder = os.getpid(), locate(path)
         self.index: Index = read_index(self._folder)
         self._finished = self.index.sequences if self.index.complete else finished_sequences(self._folder)
         self.splits = {name: own for own, names in self._finished.items() if split in (None, own) for name in names}
         """Each finished sequence's."""
+        if sequences is not None:
+            self.splits = {name: self.splits[name] for name in sequences if name in self.splits}
         self.sequences = list(self.splits)
         self.shots = self.index.shots
         self._shards: LRUCache[str, Shard] = LRUCache(max(KEPT_VIEWS // max(self.shots.views, 50), 8))
@@ -98,7 +107,7 @@ class Dataset(Series[Frame]):
 
     @cached_property
     def body(self) -> BodyModel:
-        wanted, given = self.index.body, self._opened[2]
+        wanted, given = self.index.body, self.body_file
         if wanted.name != BODY_NAME and not given:
             raise InputError(
                 f"{self.folder} was made with a licensed {wanted.name} model, which it does not hold.",
@@ -111,6 +120,19 @@ class Dataset(Series[Frame]):
                 f"That one's SHA-256 is {wanted.sha256}.",
             )
         return load_body(path) if wanted.name == BODY_NAME else open_body(str(path))
+
+    @cached_property
+    def whole(self) -> "Dataset":
+        """With every split."""
+        return Dataset(self.folder, body=self.body_file)
+
+    def only(self, sequences: Sequence[str]) -> "Dataset":
+        return Dataset(self.folder, body=self.body_file, sequences=sorted(set(sequences), key=self._place))
+
+    def held_out(self) -> "Dataset":
+        """Its test split, if it has one."""
+        test = [name for name, split in self.splits.items() if split == "test"]
+        return self.only(test) if test else self
 
     def shard_path(self, sequence: str) -> AnyPath:
         self._place(sequence)
@@ -198,7 +220,9 @@ class Dataset(Series[Frame]):
 
 
 @lru_cache(4)
-def _reopened(path: str, split: str | None, body: Path | None, token: str) -> Dataset:
-    dataset = Dataset(path, split, body)
-    dataset._opened = path, split, body, token
+def _reopened(
+    path: str, split: str | None, body: Path | None, sequences: tuple[str, ...] | None, token: str
+) -> Dataset:
+    dataset = Dataset(path, split, body, sequences)
+    dataset._opened = path, split, body, sequences, token
     return dataset

@@ -1,14 +1,13 @@
 """Floors seen from above, with +X to the right and +Y up."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from hspace_gen.drawing.overlays import PERSON_COLOURS
-from hspace_gen.drawing.sheets import save_sheet
+from hspace_gen.drawing.layers import PERSON_COLOURS
+from hspace_gen.drawing.sheets import sheet
 from hspace_gen.placement.volumes import Volume
 from hspace_gen.records.plan import Plan
 from hspace_gen.records.survey import CELL, Floor, Survey
@@ -53,16 +52,16 @@ class _Map:
         return ((points[..., :2] - self._low) * self.scale * [1, -1] + [BORDER, SIDE - BORDER]).ravel().tolist()
 
 
-def save_floor_plans(path: Path, survey: Survey) -> Path:
+def floor_plans(survey: Survey) -> np.ndarray:
     floors = survey.floors[:MOST_FLOORS]
     maps = [
         _Map(floor, f"floor {number}: z = {np.median(floor.heights[floor.free]):.2f} m, {floor.area:.0f} sq m")
         for number, floor in enumerate(floors)
     ]
-    return save_sheet(path, [np.asarray(one.image) for one in maps], min(len(maps), 3))
+    return sheet([np.asarray(one.image) for one in maps], min(len(maps), 3))
 
 
-def top_down(plan: Plan, floor: Floor, volumes: Sequence[Volume]) -> np.ndarray:
+def top_down(plan: Plan, floor: Floor | None, volumes: Sequence[Volume]) -> np.ndarray:
     """The region, each person's motion volume and path from a dot, and each camera's path with its first view."""
     eyes = [np.array(camera.eyes)[:, :2] for camera in plan.cameras]
     square = plan.region_centre + plan.region_side / 2 * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
@@ -91,7 +90,10 @@ def top_down(plan: Plan, floor: Floor, volumes: Sequence[Volume]) -> np.ndarray:
     return np.asarray(drawn.image)
 
 
-def _cropped(floor: Floor, points: np.ndarray) -> Floor:
+def _cropped(floor: Floor | None, points: np.ndarray) -> Floor:
+    if floor is None:
+        blank = np.zeros(((np.ptp(points, axis=0) + 2 * MARGIN) / CELL).astype(int))
+        return Floor(points.min(axis=0) - MARGIN, blank == 0, blank, blank)
     low = ((points.min(axis=0) - MARGIN - floor.origin) / CELL).astype(int).clip(0)
     high = ((points.max(axis=0) + MARGIN - floor.origin) / CELL).astype(int)
     window = tuple(map(slice, low, high))

@@ -1,14 +1,13 @@
 """What a user needs to see to trust a scan or a motion."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from hspace_gen.body.figure import Figure
 from hspace_gen.body.model import BodyModel
 from hspace_gen.body.skeleton import JOINT, PARENTS, both
-from hspace_gen.drawing.sheets import save_sheet, sheet
+from hspace_gen.drawing.sheets import sheet
 from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.mesh import Material, Mesh, join
 from hspace_gen.geometry.rotations import R_world_model, Y, Z, about, affine, to_axis_angle
@@ -39,7 +38,13 @@ def fit_preview(scan: Mesh, fitted: Mesh) -> np.ndarray:
     return sheet([*_around(join([scan, fitted]), (0, 90, 180), frame), *_around(fitted, (0, 90, 180), frame)], 3)
 
 
-def save_person_preview(path: Path, body: BodyModel, person: RiggedPerson) -> Path:
+def rest_fit_preview(body: BodyModel, person: RiggedPerson) -> np.ndarray:
+    upright = affine(R_world_model, np.zeros(3))
+    fitted = Mesh.of(body.vertices.rest(person.betas), body.faces[body.exterior_faces])
+    return fit_preview(person.mesh.transformed(upright), fitted.transformed(upright))
+
+
+def person_preview(body: BodyModel, person: RiggedPerson) -> np.ndarray:
     """In the rest pose, with arms overhead and in a lunge, from the front and from behind."""
     weights = person.skin.dense(len(PARENTS))
     meshes = [person.mesh.transformed(affine(R_world_model, np.zeros(3)))]
@@ -47,10 +52,10 @@ def save_person_preview(path: Path, body: BodyModel, person: RiggedPerson) -> Pa
         replace(person.mesh, vertices=body.pose(person.betas, pose, np.zeros(3)).skin(person.mesh.vertices, weights))
         for pose in trial_poses().values()
     ]
-    return save_sheet(path, [view for mesh in meshes for view in _around(mesh, (35, 215), mesh.vertices)], 6)
+    return sheet([view for mesh in meshes for view in _around(mesh, (35, 215), mesh.vertices)], 6)
 
 
-def save_film_strip(path: Path, body: BodyModel, clip: Clip) -> Path:
+def film_strip(body: BodyModel, clip: Clip) -> np.ndarray:
     figure = Figure.bare(body, np.zeros(body.beta_count))
     animation = animate(figure, clip, 0, min(clip.seconds, STRIP_SECONDS), 0)
     ground = Mesh.of(
@@ -62,7 +67,7 @@ def save_film_strip(path: Path, body: BodyModel, clip: Clip) -> Path:
     for frame in np.linspace(0, len(animation.pose) - 1, STRIP_FRAMES).astype(int):
         vertices = body.posed_vertices(figure.betas, animation.pose[frame], animation.pelvis[frame] * Z)
         views += _around(join([Mesh.of(vertices, body.faces), ground]), (35,), np.array([[0, 0, -0.1], [0, 0, 2.3]]))
-    return save_sheet(path, views, STRIP_FRAMES // 2)
+    return sheet(views, STRIP_FRAMES // 2)
 
 
 def _around(mesh: Mesh, degrees: tuple[int, ...], frame: np.ndarray) -> list[np.ndarray]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
@@ -17,6 +17,7 @@ from hspace_gen.dressing.lining import Layer, lining, rim_strips
 from hspace_gen.dressing.matching import match
 from hspace_gen.dressing.outfit import Outfit
 from hspace_gen.dressing.weights import skin_weights, unpose
+from hspace_gen.geometry.cutting import open_edges
 from hspace_gen.geometry.mesh import Material, Mesh, Palette, join, like_skin
 from hspace_gen.geometry.surface import adjacency, face_areas, weld
 from hspace_gen.records.person import Fit, RiggedPerson, Skin
@@ -63,24 +64,15 @@ def dress(body: BodyModel, scan: Mesh, fit: Fit) -> RiggedPerson:
     kept, used = scan.subset(keep)
     source = position[used]
     outer = Layer(kept, matched.faces[source], matched.barycentric[source], weights[source])
-    open_edges = _open_edges(faces[keep])
-    rim = open_edges & ~_open_edges(faces)[keep]
-    openings = kept.vertices[kept.faces[rim | open_edges & (matched.distances[faces[keep]] < HOLE_DEPTH)]]
+    is_open = open_edges(faces[keep])
+    rim = is_open & ~open_edges(faces)[keep]
+    openings = kept.vertices[kept.faces[rim | is_open & (matched.distances[faces[keep]] < HOLE_DEPTH)]]
     return _rigged(
         body,
         fit,
         rest,
         [outer, rim_strips(body, rest, outer, rim), lining(body, rest, outer, openings, matched.hidden)],
     )
-
-
-def _open_edges(faces: Int[np.ndarray, "faces 3"]) -> Bool[np.ndarray, "faces 3"]:
-    """For the edge from each corner to the next, whether no other face has it."""
-    start, end = faces.astype(np.int64), np.roll(faces, -1, axis=1)
-    _, edges, counts = np.unique(
-        np.minimum(start, end) << 32 | np.maximum(start, end), return_inverse=True, return_counts=True
-    )
-    return counts[edges].reshape(faces.shape) == 1
 
 
 def _scraps(faces: np.ndarray, bridges: Bool[np.ndarray, "faces"], points: np.ndarray) -> Bool[np.ndarray, "faces"]:
@@ -113,6 +105,6 @@ def _rigged(body: BodyModel, fit: Fit, rest: np.ndarray, layers: list[Layer]) ->
 
 def _two_sided(mesh: Mesh, gaps: np.ndarray) -> Bool[np.ndarray, "faces"]:
     """Near an open edge, and farther from one where the surface hangs loose, as the inside of a skirt does."""
-    edges = mesh.vertices[mesh.faces[_open_edges(weld(mesh.vertices)[1][mesh.faces])]]
+    edges = mesh.vertices[mesh.faces[open_edges(weld(mesh.vertices)[1][mesh.faces])]]
     distances = KDTree(edges).query(mesh.vertices, eps=0.5)[0]
     return (distances <= SEEN_INSIDE * gaps.clip(0.002))[mesh.faces].any(axis=1)

@@ -1,17 +1,15 @@
 """BVH files: any rotation order, and position channels on any joint."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Float
-from scipy.spatial.transform import Rotation
 
+from hspace_gen.errors import InputError
 from hspace_gen.formats.skeletons import capture_from_local, euler_matrices
 from hspace_gen.formats.text import malformed, numbers, table, text_lines
-from hspace_gen.records.motion import Capture
+from hspace_gen.records.motion import CLIP_FPS, FRAME_LIMIT, Capture
 
 _CHANNEL = re.compile(r"[XYZ](POSITION|ROTATION)")
 
@@ -36,6 +34,8 @@ def read_bvh(path: Path) -> Capture:
     )
     if seconds <= 0:
         raise malformed(path, lines[start + 2][0], "the frame time is not positive")
+    if count * seconds > FRAME_LIMIT / CLIP_FPS:
+        raise InputError(f"{path} lasts {count * seconds:.0f} s.", "Cut it into parts of at most half an hour.")
     width = sum(len(joint.columns) for joint in joints)
     rows = table(path, [line for line, _ in lines[start + 3 :]], [text for _, text in lines[start + 3 :]], width)
     if len(rows) < count:
@@ -92,29 +92,3 @@ def _hierarchy(path: Path, lines: list[tuple[int, str]]) -> list[_Joint]:
     if open_joints or not joints:
         raise malformed(path, lines[-1][0], "the hierarchy is not complete")
     return joints
-
-
-def encode_bvh(
-    names: Sequence[str],
-    parents: Sequence[int],
-    offsets: Float[np.ndarray, "joints 3"],
-    root: Float[np.ndarray, "frames 3"],
-    local: Float[np.ndarray, "frames joints 3 3"],
-    fps: float,
-) -> bytes:
-    order: list[int] = []
-
-    def block(joint: int) -> list[str]:
-        order.append(joint)
-        children = [line for child, parent in enumerate(parents) if parent == joint for line in block(child)]
-        channels = ("3" if joint else "6 Xposition Yposition Zposition") + " Yrotation Xrotation Zrotation"
-        inside = ["OFFSET {:.5f} {:.5f} {:.5f}".format(*offsets[joint]), f"CHANNELS {channels}"]
-        inside += children or ["End Site", "{", "  OFFSET 0 0 0", "}"]
-        return [f"{'JOINT' if joint else 'ROOT'} {names[joint]}", "{", *(f"  {line}" for line in inside), "}"]
-
-    header = ["HIERARCHY", *block(0), "MOTION", f"Frames: {len(root)}", f"Frame Time: {1 / fps:.8f}"]
-    angles = Rotation.from_matrix(local[:, order].reshape(-1, 3, 3)).as_euler(
-        "YXZ", degrees=True, suppress_warnings=True
-    )
-    rows = [" ".join(f"{value:.4f}" for value in row) for row in np.c_[root, angles.reshape(len(root), -1)]]
-    return "\n".join([*header, *rows, ""]).encode()

@@ -6,7 +6,7 @@ import struct
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import meshopt
 import numpy as np
@@ -14,6 +14,7 @@ from jaxtyping import Float
 from scipy.spatial.transform import Rotation
 
 from hspace_gen.errors import InputError
+from hspace_gen.formats.conversion import CONVERTED_SUFFIXES, converted
 from hspace_gen.formats.side_files import find_side_file
 from hspace_gen.geometry.rotations import affine
 
@@ -31,11 +32,11 @@ _APPEARANCE_ONLY = ("KHR_materials_", "KHR_lights_")
 
 
 class GltfDocument:
-    """A `.gltf` or `.glb` file."""
+    """A `.gltf` or `.glb` file, or one that is converted to that."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        content = path.read_bytes()
+        content, outside = converted(path) if path.suffix.lower() in CONVERTED_SUFFIXES else (path.read_bytes(), {})
         self._binary = b""
         if content.startswith(b"glTF"):
             total, length = struct.unpack_from("<II", content, 8)
@@ -43,6 +44,9 @@ class GltfDocument:
                 raise InputError(f"{path} is cut short: it has {len(content)} of {total} bytes.", "Copy it again.")
             content, self._binary = content[20 : 20 + length], content[28 + length :]
         self.json: dict[str, Any] = json.loads(content)
+        for image in self.json.get("images", []):
+            if image.get("name") in outside:
+                image["uri"], _ = quote(outside[image["name"]]), image.pop("bufferView")
         self.nodes: list[dict[str, Any]] = self.json.get("nodes", [])
         for extension in self.json.get("extensionsRequired", []):
             if extension not in _UNDERSTOOD and not extension.startswith(_APPEARANCE_ONLY):

@@ -66,7 +66,7 @@ def _uv(attributes: dict[str, np.ndarray], texture: dict[str, Any]) -> np.ndarra
     if uv is None:
         return None
     cosine, sine = np.cos(change.get("rotation", 0)), np.sin(change.get("rotation", 0))
-    return (uv * change.get("scale", 1)) @ np.array([[cosine, -sine], [sine, cosine]]) + change.get("offset", 0)
+    return (uv[:, :2] * change.get("scale", 1)) @ np.array([[cosine, -sine], [sine, cosine]]) + change.get("offset", 0)
 
 
 def _bones(document: GltfDocument, index: int, world: dict[int, np.ndarray]) -> np.ndarray:
@@ -99,6 +99,8 @@ def _material(document: GltfDocument, index: int | None) -> tuple[Material, dict
     *colour, alpha = glossy.get("diffuseFactor") or rough.get("baseColorFactor", (1.0, 1.0, 1.0, 1.0))
     texture = glossy.get("diffuseTexture") or rough.get("baseColorTexture", {})
     cutoff = {"MASK": entry.get("alphaCutoff", 0.5), "BLEND": BLEND_CUTOFF}.get(entry.get("alphaMode"), 0.0)
+    if document.path.suffix.lower() == ".dae" and not alpha:  # Collada's exporters disagree on which end is opaque
+        alpha = 1.0
     alpha *= 1 - extensions.get("KHR_materials_transmission", {}).get("transmissionFactor", 0)
     cutoff = cutoff or BLEND_CUTOFF * ("KHR_materials_transmission" in extensions)
     strength = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1.0)

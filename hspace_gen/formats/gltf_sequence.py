@@ -21,15 +21,15 @@ LUX = 683.0
 """Blender turns this into a sun of 1 watt to the square metre."""
 
 
-def encode_sequence(body: BodyModel, stage: Stage) -> bytes:
-    """With +Y up: a point (x, y, z) of the labels' world is at (x, z, -y). Each frame is a key."""
+def encode_sequence(body: BodyModel, stage: Stage, stride: int = 1) -> bytes:
+    """With +Y up: a point (x, y, z) of the labels' world is at (x, z, -y). Each `stride`-th frame is a key."""
     glb = GlbBuilder()
-    times = glb.accessor(stage.times.astype(np.float32)[:, None])
+    times = glb.accessor(stage.times[::stride].astype(np.float32)[:, None])
     animation: dict[str, Any] = {"name": stage.plan.sequence, "channels": [], "samplers": []}
 
     def animate(target: dict[str, Any], values: np.ndarray) -> None:
         animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
-        animation["samplers"].append({"input": times, "output": glb.accessor(values.astype(np.float32))})
+        animation["samplers"].append({"input": times, "output": glb.accessor(values[::stride].astype(np.float32))})
 
     scenery, normals = split_creases(stage.scene.transformed(affine(_R_gltf_world, np.zeros(3))))
     roots = [glb.add("nodes", {"name": "scene", "mesh": glb.mesh(scenery, normals)})]

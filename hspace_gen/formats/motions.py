@@ -11,11 +11,11 @@ from hspace_gen.formats.bvh import read_bvh
 from hspace_gen.formats.gltf_document import GltfDocument
 from hspace_gen.formats.gltf_motion import read_gltf_captures
 from hspace_gen.formats.meshes import mesh_side_files
-from hspace_gen.formats.reading import GLTF_SUFFIXES, reading
+from hspace_gen.formats.reading import READ_AS_GLTF, reading
 from hspace_gen.records.motion import Capture
 
 _READERS = {".bvh": read_bvh, ".amc": read_amc, ".npz": read_amass}
-MOTION_SUFFIXES = (*_READERS, *GLTF_SUFFIXES)
+MOTION_SUFFIXES = (*_READERS, *READ_AS_GLTF)
 
 
 def read_captures(path: Path) -> dict[str, Capture]:
@@ -35,4 +35,4 @@ def motion_side_files(path: Path) -> dict[str, Path | None]:
     with reading(path, MOTION_SUFFIXES):
         if path.suffix.lower() == ".amc":
             return {"skeleton.asf": find_skeleton(path)}
-        return mesh_side_files(path) if path.suffix.lower() in GLTF_SUFFIXES else {}
+        return mesh_side_files(path) if path.suffix.lower() in READ_AS_GLTF else {}

@@ -7,8 +7,10 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from hspace_gen.errors import InputError
+from hspace_gen.formats.conversion import CONVERTED_SUFFIXES
 
 GLTF_SUFFIXES = (".glb", ".gltf")
+READ_AS_GLTF = (*GLTF_SUFFIXES, *CONVERTED_SUFFIXES)
 
 
 @contextmanager
@@ -26,6 +28,7 @@ def reading(path: Path, suffixes: Sequence[str]) -> Iterator[None]:
         AttributeError,
         OSError,
         EOFError,
+        OverflowError,
         RuntimeError,
         BadZipFile,
         struct.error,

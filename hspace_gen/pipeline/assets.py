@@ -1,4 +1,4 @@
-"""Adding assets to a catalogue, listing them and showing them."""
+"""Adding assets to a catalogue."""
 
 import tempfile
 from collections.abc import Sequence
@@ -7,27 +7,37 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hspace_gen.body.model import BODY_NAME
+from hspace_gen.body.model import BODY_NAME, load_body
 from hspace_gen.body.smpl import open_body
-from hspace_gen.builtin.files import BuiltinAsset, builtin_assets, builtin_folder
+from hspace_gen.builtin.people.person import generated_scan
+from hspace_gen.builtin.recipes import SCAN, declaration
 from hspace_gen.catalogue.folder import Catalogue
+from hspace_gen.catalogue.listing import listing
+from hspace_gen.catalogue.packs import download, pack_catalogue, read_pack
 from hspace_gen.catalogue.sources import Source, find_files
-from hspace_gen.catalogue.store import Store
-from hspace_gen.drawing.maps import save_floor_plans
-from hspace_gen.drawing.previews import save_film_strip, save_person_preview
-from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.errors import HspaceError, InputError, suggest
-from hspace_gen.files import AnyPath
+from hspace_gen.files import AnyPath, cache_folder
+from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.formats.settings import Model
-from hspace_gen.geometry.mesh import GAMMA
 from hspace_gen.pipeline.preparing import Request, prepare_each
 from hspace_gen.pipeline.tasks import Runner, Task, Workflow
 from hspace_gen.records.asset import Kind, Manifest, Prepared, Provenance
-from hspace_gen.records.motion import Clip
 from hspace_gen.records.overrides import Overrides
-from hspace_gen.records.person import RiggedPerson
-from hspace_gen.records.plan import AssetRef
-from hspace_gen.records.survey import Sky, Survey
+
+BATCH = 256
+"""Files. Each batch is entered before the next begins, so an interrupted add keeps most of its work in view."""
+FIRST_SCAN_SEED = 10**6
+"""Beyond the seeds of the generated people, so that nobody is on both sides of a split."""
+
+
+@dataclass(frozen=True)
+class Addition:
+    path: Path
+    kind: Kind
+    provenance: Provenance
+    overrides: Overrides
+    id: str = ""
+    """The file's stem unless given."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,10 @@ class Added:
     is_new: bool
 
 
+Outcomes = tuple[list[Added], list[HspaceError]]
+"""What went in, and what was refused."""
+
+
 def add_assets(
     runner: Runner,
     kind: Kind,
@@ -46,73 +60,106 @@ def add_assets(
     provenance: Provenance,
     overrides: Overrides,
     body: str = BODY_NAME,
-) -> tuple[list[Added], list[HspaceError]]:
-    """What went in, and what was refused. An asset that is there already takes only what was explicitly given."""
-    files = find_files(paths, kind)
+) -> Outcomes:
+    return _add(runner, [Addition(path, kind, provenance, overrides) for path in find_files(paths, kind)], folder, body)
+
+
+def fetch_pack(runner: Runner, name: str, folder: str | None) -> tuple[Outcomes, str | AnyPath]:
+    """With the catalogue. An asset whose files have all come goes in, whatever became of the others."""
+    pack = read_pack(name)
+    runner.meter.expect("download", len(pack.files), "files")
+    downloads, failures = download(name, pack, partial(runner.meter.advance, "download", 1))
+    additions = [
+        Addition(downloads / asset.source, asset.kind, pack.provenance(asset), asset.overrides, asset.id)
+        for asset in pack.assets
+        if (downloads / asset.source).is_file()
+    ]
+    catalogue = folder or pack_catalogue(name)
+    added, refused = _add(runner, additions, catalogue, BODY_NAME) if additions else ([], [])
+    return (added, failures + refused), catalogue
+
+
+def _add(runner: Runner, additions: Sequence[Addition], folder: str | AnyPath, body: str) -> Outcomes:
+    """An asset that is there already takes only what was explicitly given."""
     open_body(body)
     catalogue = Catalogue.open(folder, create=True)
-    known = {
-        (manifest.source_sha256, manifest.part): manifest for manifest in catalogue.manifests() if manifest.kind == kind
-    }
-    earlier = {manifest.source_sha256: manifest.overrides for manifest in known.values()}
-    sources: list[Source] = []
-    requests: dict[str, Request] = {}
+    known = {manifest.identity: manifest for manifest in catalogue.manifests()}
+    earlier = {identity[:2]: manifest.overrides for identity, manifest in known.items()}
+    added: list[Added] = []
     refused: list[HspaceError] = []
-    for path in files:
-        try:
-            source = Source.of(path, kind)
-            merged = _updated(earlier.get(source.sha256, Overrides()), overrides)
-            _require_side_files(source, kind, merged)
-        except InputError as error:
-            refused.append(error)
-        else:
-            sources.append(source)
-            requests.setdefault(source.sha256, Request(catalogue, kind, source, merged, body))
-
-    results = dict(zip(requests, prepare_each(runner, list(requests.values())), strict=True))
-    added = []
-    for source in sources:  # in the order given, so that ids do not depend on which task finished first
-        result = results[source.sha256]
-        if isinstance(result, HspaceError):
-            refused.append(result)
-            continue
-        for part, prepared in result.items():
-            old = known.get((source.sha256, part))
-            new = _updated(old or _first_manifest(kind, source, part), provenance)
-            new = new.model_copy(update={"overrides": _updated(new.overrides, overrides)})
-            known[source.sha256, part] = new if new == old else catalogue.enter(new, source)
-            added.append(Added(source.path, known[source.sha256, part], prepared.facts, old is None))
+    for first in range(0, len(additions), BATCH):
+        wanted: list[tuple[Addition, Source, Request]] = []
+        for addition in additions[first : first + BATCH]:
+            try:
+                source = Source.of(addition.path, addition.kind)
+                merged = _updated(earlier.get((addition.kind, source.sha256), Overrides()), addition.overrides)
+                _require_side_files(source, addition.kind, merged)
+            except InputError as error:
+                refused.append(error)
+            else:
+                wanted.append((addition, source, Request(catalogue, addition.kind, source, merged, body)))
+        results = prepare_each(runner, [request for *_, request in wanted])
+        # In the order given, so that ids do not depend on which task finished first.
+        for (addition, source, _), result in zip(wanted, results, strict=True):
+            if isinstance(result, HspaceError):
+                refused.append(result)
+                continue
+            for part, prepared in result.items():
+                old = known.get((addition.kind, source.sha256, part))
+                new = _updated(old or _first_manifest(addition, source, part), addition.provenance)
+                new = new.model_copy(update={"overrides": _updated(new.overrides, addition.overrides)})
+                known[new.identity] = new if new == old else catalogue.enter(new, source)
+                added.append(Added(source.path, known[new.identity], prepared.facts, old is None))
+    listing(catalogue.folder)  # so that the next `assets list` is quick
     return added, refused
 
 
-def builtin_catalogue(runner: Runner) -> Catalogue:
+def builtin_scans(runner: Runner, count: int) -> list[tuple[Catalogue, Manifest]]:
     """Generates the files that the cache lacks. They are prepared when a job first uses them."""
-    catalogue = Catalogue.open(builtin_folder(), create=True)
-    present = {manifest.id for manifest in catalogue.manifests()}
+    if not count:
+        return []
+    catalogue, family = (
+        Catalogue.open(builtin_folder(), create=True),
+        next(one for one in declaration().assets if one.generator == SCAN),
+    )
+    names, present = (
+        [f"{family.id}_{number}" for number in range(count)],
+        {one.id: one for one in catalogue.manifests()},
+    )
 
-    def make(asset: BuiltinAsset, scratch: Path) -> Workflow[None]:
-        name, content = yield Task("make", partial(asset.file))
-        (scratch / name).write_bytes(content)
-        source = Source.of(scratch / name, asset.kind)
-        catalogue.enter(_updated(_first_manifest(asset.kind, source, ""), asset.provenance), source)
+    def make(number: int, scratch: Path) -> Workflow[None]:
+        path = scratch / f"{names[number]}.glb"
+        path.write_bytes((yield Task("make", partial(_scan_file, FIRST_SCAN_SEED + number))))
+        addition, source = (
+            Addition(path, "scan", declaration().provenance(family), Overrides()),
+            Source.of(path, "scan"),
+        )
+        present[names[number]] = catalogue.enter(
+            _updated(_first_manifest(addition, source, ""), addition.provenance), source
+        )
 
-    if missing := [asset for asset in builtin_assets() if asset.id not in present]:
-        runner.meter.expect("make", len(missing), "assets")
+    if missing := [number for number, name in enumerate(names) if name not in present]:
+        runner.meter.expect("make", len(missing), "scans")
         with tempfile.TemporaryDirectory() as scratch:
-            runner.run_all(make(asset, Path(scratch)) for asset in missing)
-    return catalogue
+            runner.run_all(make(number, Path(scratch)) for number in missing)
+    return [(catalogue, present[name]) for name in names]
 
 
-def request_for(catalogue: Catalogue, manifest: Manifest, body: str) -> Request:
-    return Request(catalogue, manifest.kind, manifest, manifest.overrides, body)
+def builtin_folder() -> Path:
+    """The catalogue of the built-in scans."""
+    return cache_folder() / f"builtin-{declaration().version}"
+
+
+def _scan_file(seed: int) -> bytes:
+    return encode_glb(generated_scan(load_body(), seed))
 
 
 def prepare_all(runner: Runner, entries: Sequence[tuple[Catalogue, Manifest]], body: str) -> list[Prepared]:
     """Each entry as it is prepared for this body and its manifest's overrides, which is done now if it has not been."""
-    results, prepared = prepare_each(runner, [request_for(*entry, body) for entry in entries]), []
-    for result, (catalogue, manifest) in zip(results, entries, strict=True):
+    requests, prepared = [Request(catalogue, one.kind, one, one.overrides, body) for catalogue, one in entries], []
+    for result, (catalogue, manifest) in zip(prepare_each(runner, requests), entries, strict=True):
         if isinstance(result, HspaceError):
-            raise result
+            raise type(result)(f"the asset '{manifest.id}': {result.problem}", result.remedy)
         if manifest.part not in result:
             raise InputError(
                 f"the asset '{manifest.id}' of {catalogue.folder} has no part '{manifest.part}'.",
@@ -122,43 +169,18 @@ def prepare_all(runner: Runner, entries: Sequence[tuple[Catalogue, Manifest]], b
     return prepared
 
 
-def list_assets(catalogue: Catalogue) -> list[dict[str, Any]]:
-    """Each manifest, with what was worked out for the default body."""
-    listed = []
-    for manifest in catalogue.manifests():
-        prepared = (catalogue.prepared(request_for(catalogue, manifest, BODY_NAME).key) or {}).get(manifest.part)
-        overrides = manifest.overrides.model_dump(mode="json", exclude_defaults=True)
-        listed.append(
-            manifest.model_dump(mode="json") | {"overrides": overrides, "facts": prepared.facts if prepared else {}}
-        )
-    return listed
-
-
-def show_asset(runner: Runner, catalogue: Catalogue, asset_id: str, out: Path) -> Path:
-    manifest, body = catalogue.manifest(asset_id), open_body(BODY_NAME)
-    asset = AssetRef(id=asset_id, sha256=prepare_all(runner, [(catalogue, manifest)], BODY_NAME)[0].sha256)
-    store = Store((catalogue.store_folder,))
-    if manifest.kind == "scan":
-        return save_person_preview(out / "poses.png", body, store.load(RiggedPerson, asset))
-    if manifest.kind == "motion":
-        return save_film_strip(out / "film_strip.png", body, store.load(Clip, asset))
-    if manifest.kind == "sky":
-        return save_sheet(
-            out / "sky.png",
-            [(255 * (store.load(Sky, asset).radiance / 2).clip(0, 1) ** (1 / GAMMA)).astype("uint8")],
-            1,
-        )
-    return save_floor_plans(out / "floor_plan.png", store.load(Survey, asset))
-
-
-def _first_manifest(kind: Kind, source: Source, part: str) -> Manifest:
-    stem = source.path.stem.encode(errors="replace").decode()
+def _first_manifest(addition: Addition, source: Source, part: str) -> Manifest:
+    stem = addition.id or source.path.stem.encode(errors="replace").decode()
     name = f"{stem}-{part}" if part else stem
-    safe = (
-        "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in name).lstrip(".")[:100]
-        or kind
+    safe = "".join(letter if letter.isprintable() and letter not in "/\\" else "_" for letter in name).lstrip(".")
+    return Manifest(
+        id=safe.encode()[:200].decode(errors="ignore")[:100] or addition.kind,
+        kind=addition.kind,
+        source=source.parcel.names[0],
+        source_sha256=source.sha256,
+        part=part,
+        subject=name,
     )
-    return Manifest(id=safe, kind=kind, source=source.path.name, source_sha256=source.sha256, part=part, subject=name)
 
 
 def _updated(model: Model, given: Provenance | Overrides) -> Model:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import moderngl
 
+from hspace_gen.blender import require_cycles
 from hspace_gen.dataset.index import RELEASE
 from hspace_gen.errors import HspaceError, InputError, OutageError
 from hspace_gen.files import PARTIAL_SUFFIX, AnyPath, publish_bytes, remove
@@ -14,7 +15,6 @@ from hspace_gen.pipeline.tasks import Runner, Task, single
 from hspace_gen.records.job import Job
 from hspace_gen.rendering.device import INSTALL_MESA, describe, open_context
 from hspace_gen.rendering.programs import BYTES, Target, draw_box
-from hspace_gen.rendering.with_cycles import require_cycles
 
 
 def check_rendering() -> str:
@@ -30,14 +30,14 @@ def check_rendering() -> str:
     return describe(context)
 
 
-def check_renderer(job: Job) -> None:
-    if job.image.renderer != "none":
+def check_renderer(job: Job | None) -> None:
+    if job and job.image.renderer != "none":
         check_rendering()
-    if job.image.renderer == "cycles":
+    if job and job.image.renderer == "cycles":
         require_cycles()
 
 
-def check_nodes(runner: Runner, job: Job, out: AnyPath) -> None:
+def check_nodes(runner: Runner, out: AnyPath, job: Job | None = None) -> None:
     """Fail before any work starts if a node has another release, cannot see `out`, or lacks what the renderer needs."""
     nodes = runner.executor.nodes()
     if not nodes:
@@ -72,5 +72,4 @@ def _check_node(release: str, probe: AnyPath, job: Job | None) -> None:
             f"it cannot see {probe.parent}, so its shards would be lost.",
             "Give a folder on a disk that all nodes share, or an s3:// or gs:// URL.",
         )
-    if job:
-        check_renderer(job)
+    check_renderer(job)

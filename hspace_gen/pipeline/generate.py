@@ -60,7 +60,7 @@ def generate(
     if not is_new and not (out / INDEX_FILE).exists():
         raise InputError(f"{out} holds something that is not a dataset.", "Give a new or an empty folder.")
     if is_new:
-        check_nodes(runner, job, out)
+        check_nodes(runner, out, job)
         index = new_index(runner, job)
         check_revision(index, replace, drop)
         with suppress(FileExistsError):  # another run began at the same time
@@ -72,9 +72,9 @@ def generate(
     if revising or next(unfinished(job.sequences, finished_sequences(out)), None) is not None:
         index = with_this_release(index, out, accept_release)
         if not is_new:
-            check_nodes(runner, job, out)
+            check_nodes(runner, out, job)
         keep_builtin_scans(index, out)
-        studio.store.require(asset.ref for asset in index.usable_assets if asset.id not in revision.dropped)
+        studio.store.require(asset.ref for asset in index.usable_assets if not asset.needs(revision.dropped))
         index = revise(index, revision, out) if revising else index
         write_index(out, index.model_copy(update={"complete": False}))
     try:

@@ -4,45 +4,72 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from hspace_gen.body.model import BODY_NAME
 from hspace_gen.body.smpl import open_body
-from hspace_gen.builtin.files import builtin_folder
+from hspace_gen.builtin.recipes import dressed, generated_assets
 from hspace_gen.catalogue.folder import Catalogue, store_folder
 from hspace_gen.catalogue.store import Store, file_name
 from hspace_gen.dataset.index import BUILTIN_FOLDER, RELEASE, Index, read_index
 from hspace_gen.errors import InputError
 from hspace_gen.files import AnyPath, names_in
-from hspace_gen.pipeline.assets import builtin_catalogue, prepare_all
+from hspace_gen.pipeline.assets import builtin_folder, builtin_scans, prepare_all
 from hspace_gen.pipeline.tasks import Runner
 from hspace_gen.planning.casting import check_splits, weights
-from hspace_gen.records.asset import Pinned
+from hspace_gen.records.asset import Kind, Pinned
 from hspace_gen.records.job import BUILTIN, Job
+
+FEWEST_LICENSED = 4
+"""Generated people are made on the default body, so a licensed one gets at least this many built-in scans instead."""
+_SINCE_FIRST_RELEASE = {"people": {"generated", "scanned"}, "motions": {"generated"}, "scenes": {"generated"}}
+
+
+def generated_pins(job: Job) -> list[Pinned]:
+    counts: dict[Kind, int] = {
+        "scan": job.people.generated * (job.body == BODY_NAME),
+        "motion": job.motions.generated,
+        "scene": job.scenes.generated,
+    }
+    return [
+        asset for kind, count in counts.items() if BUILTIN in job.catalogues for asset in generated_assets(kind, count)
+    ]
 
 
 def new_index(runner: Runner, job: Job) -> Index:
     """Choose the assets, prepare those that need it, and pin them."""
-    body = open_body(job.body)
+    body, generated = open_body(job.body), generated_pins(job)
     own = [Catalogue.open(name) for name in dict.fromkeys(job.catalogues) if name != BUILTIN]
-    builtin = [builtin_catalogue(runner)] if BUILTIN in job.catalogues else []
-    entries = [(catalogue, manifest) for catalogue in builtin + own for manifest in catalogue.manifests()]
-    chosen = [
-        (entry, weight)
-        for entry, weight in zip(entries, weights(job, [manifest for _, manifest in entries]), strict=True)
-        if weight
-    ]
-    for name, count in Counter(manifest.id for (_, manifest), _ in chosen).items():
+    scans = max(job.people.scanned, FEWEST_LICENSED * (job.body != BODY_NAME)) * (BUILTIN in job.catalogues)
+    entries = builtin_scans(runner, scans) + [(catalogue, one) for catalogue in own for one in catalogue.manifests()]
+    weighed = weights(job, [*(manifest for _, manifest in entries), *generated])
+    chosen = [(entry, weight) for entry, weight in zip(entries, weighed, strict=False) if weight]
+    made = [(one, weight) for one, weight in zip(generated, weighed[len(entries) :], strict=True) if weight]
+    for name, count in Counter([manifest.id for (_, manifest), _ in chosen] + [one.id for one, _ in made]).items():
         if count > 1:
             raise InputError(
                 f"{count} of the job's assets have the id '{name}'.",
                 "Change the id in one manifest, or remove that asset.",
             )
     prepared = prepare_all(runner, [entry for entry, _ in chosen], job.body)
-    pinned = tuple(
-        Pinned.of(manifest, one, weight)
+    pinned = [
+        (Pinned.of(manifest, one, weight), one.facts)
         for ((_, manifest), weight), one in zip(chosen, prepared, strict=True)
         if job.motions.props or not one.facts.get("needs_prop")
-    )
-    check_splits(job, pinned)
-    return Index.of(job, body, pinned)
+    ]
+    assets = (*(asset for asset, _ in pinned), *_beside(made, pinned, job))
+    check_splits(job, assets)
+    return Index.of(job, body, assets)
+
+
+def _beside(
+    made: list[tuple[Pinned, float]], others: list[tuple[Pinned, dict[str, Any]]], job: Job
+) -> Iterator[Pinned]:
+    """The generated assets, dressed, and weighed so that together they are drawn no more often than the others."""
+    many, few = (Counter(asset.kind for asset, _ in assets) for assets in (made, others))
+    wardrobe = [(asset, facts) for asset, facts in others if asset.kind == "wardrobe"]
+    for asset, weight in made:
+        share = min(few[asset.kind] / many[asset.kind], 1) or 1
+        weighed = asset.model_copy(update={"weight": weight * share})
+        yield dressed(weighed, wardrobe, job.wardrobe.share) if wardrobe and asset.kind == "scan" else weighed
 
 
 def keep_builtin_scans(index: Index, out: AnyPath) -> None:
@@ -59,15 +86,14 @@ def resumed_index(job: Job, out: AnyPath) -> Index:
     index = read_index(out)
     if index.is_excerpt:
         raise InputError(f"{out} holds one regenerated sequence, and cannot grow.", "Give a new folder.")
-    free = {"catalogues", "body"} | ({"sequences"} if job.sequences >= index.job.sequences else set())
+    free: dict[str, Any] = {"catalogues": True, "body": True, "sequences": job.sequences >= index.job.sequences}
+    free = {key: True for key in free if free[key]} | (_SINCE_FIRST_RELEASE if index.releases[0] == "0.1.0" else {})
     changes = list(
         _differences(index.job.model_dump(mode="json", exclude=free), job.model_dump(mode="json", exclude=free))
     )
     changes += ["the body model"] * (open_body(job.body).sha256 != index.body.sha256)
-    sources = [[name == BUILTIN for name in sorted(one.catalogues)] for one in (index.job, job)]
-    changes += [f"catalogues (was {index.job.catalogues}, now {job.catalogues})"] * (
-        sorted(sources[0]) != sorted(sources[1])
-    )
+    old, new = (sorted(name == BUILTIN for name in one.catalogues) for one in (index.job, job))
+    changes += [f"catalogues (was {', '.join(index.job.catalogues)}, now {', '.join(job.catalogues)})"] * (old != new)
     if changes:
         raise InputError(
             f"{out} was made by another job, which differs in {'; '.join(changes)}.",

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hspace_gen.body.model import BodyModel
-from hspace_gen.body.smpl import open_body
+from hspace_gen.body.model import BodyModel, load_body
 from hspace_gen.catalogue.delivery import BodySource, Parcel
 from hspace_gen.catalogue.folder import Catalogue, Parts, recipe
 from hspace_gen.catalogue.models import models_parcel
@@ -20,11 +19,13 @@ from hspace_gen.catalogue.store import put
 from hspace_gen.drawing.previews import fit_preview
 from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.dressing.dress import dress
+from hspace_gen.dressing.wardrobe import find_slot
 from hspace_gen.errors import HspaceError, InputError
 from hspace_gen.files import REQUESTS_AT_ONCE, AnyPath
 from hspace_gen.fitting.detector import load_detector
 from hspace_gen.fitting.fit import complaint, fit_scan
 from hspace_gen.formats.high_range import read_panorama
+from hspace_gen.formats.makehuman import read_item
 from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.formats.motions import read_captures
 from hspace_gen.formats.reading import GLTF_SUFFIXES
@@ -44,6 +45,7 @@ STAGES: dict[Kind, tuple[str, ...]] = {
     "motion": ("retarget",),
     "scene": ("survey",),
     "sky": ("sun",),
+    "wardrobe": ("try on",),
 }
 
 
@@ -65,7 +67,7 @@ class Request:
     @cached_property
     def key(self) -> str:
         sha256 = self.source.sha256 if isinstance(self.source, Source) else self.source.source_sha256
-        return recipe(self.kind, sha256, self.overrides, open_body(self.body))
+        return recipe(self.kind, sha256, self.overrides, self.body)
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _prepare(request: Request, models: Parcel | None) -> Workflow[Parts]:
             refuse_poor_fit(files.folder / files.names[0], fit, save_sheet(path, [preview], 1))
         packed = yield Task("dress", partial(_dress, order, fit))
     else:
-        call = {"motion": _retarget, "scene": _survey, "sky": _sun}[request.kind]
+        call = {"motion": _retarget, "scene": _survey, "sky": _sun, "wardrobe": _try_on}[request.kind]
         packed = yield Task(STAGES[request.kind][0], partial(call, order))
     parts = {
         name: Prepared(sha256=put(catalogue.store_folder, content), facts=facts)
@@ -206,3 +208,9 @@ def _sun(order: _Order) -> Packed:
         "sun_to_sky": round(float(sky.sun.mean()), 2),
     }
     return {"": (pack(sky), facts)}
+
+
+def _try_on(order: _Order) -> Packed:
+    item = read_item(order.files.open())
+    item = replace(item, slot=find_slot(load_body(), item))
+    return {"": (pack(item), {"slot": item.slot, "sex": item.sex})}

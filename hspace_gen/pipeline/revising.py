@@ -18,7 +18,7 @@ def check_revision(index: Index, replace: Sequence[str], drop: Sequence[str]) ->
         if name not in known:
             raise InputError(f"the dataset has no asset '{name}'.", suggest(name, known))
     dropped = tuple(asset.id for asset in index.usable_assets if asset.id in drop)
-    check_splits(index.job, [asset for asset in index.usable_assets if asset.id not in dropped])
+    check_splits(index.job, [asset for asset in index.usable_assets if not asset.needs(dropped)])
     return Revision(replaced=tuple(dict.fromkeys(replace)), dropped=dropped)
 
 

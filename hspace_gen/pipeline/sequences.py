@@ -34,6 +34,13 @@ CYCLES_PATIENCE = 20
 Sample = tuple[int, int, dict[str, Any]]
 
 
+def dataset_store(dataset: AnyPath, job: Job) -> Store:
+    """The built-in assets are with the dataset, and the user's in their catalogues."""
+    return Store(
+        (dataset / BUILTIN_FOLDER, *(store_folder(locate(name)) for name in job.catalogues if name != BUILTIN))
+    )
+
+
 @dataclass(frozen=True)
 class Studio:
     """What every sequence of a dataset is made with."""
@@ -44,9 +51,7 @@ class Studio:
 
     @classmethod
     def of(cls, job: Job, dataset: AnyPath) -> "Studio":
-        """The built-in assets are with the dataset, and the user's in their catalogues."""
-        catalogues = (store_folder(locate(name)) for name in job.catalogues if name != BUILTIN)
-        return cls(job, Store((dataset / BUILTIN_FOLDER, *catalogues)), BodySource.of(job.body))
+        return cls(job, dataset_store(dataset, job), BodySource.of(job.body))
 
     def stage(self, plan: Plan, shots: Shots | None = None) -> Stage:
         return set_stage(self.body.open(), plan, self.job, self.store, shots)
@@ -85,14 +90,16 @@ def _plan(studio: Studio, text: str, number: int) -> Plan:
             raise
         except HspaceError:
             pass
-        assets = tuple(asset for asset in assets if asset.id not in drop)
+        assets = tuple(asset for asset in assets if not asset.needs(drop))
     return plan_sequence(studio.body.open(), Draw.of(studio.job, number, assets, studio.store, redraws))
 
 
 def _render_into_dataset(studio: Studio, plan: Plan, folder: AnyPath, gpu: str | None = None) -> Iterator[int]:
     if not (folder / INDEX_FILE).exists():  # a node that joined late was not checked
         raise OutageError(f"a node cannot see {folder}.", "Mount it on every node, or write to s3:// or gs://.")
-    yield from render_stage(studio, studio.stage(plan), folder, gpu)
+    stage = studio.stage(plan)
+    studio.store.keep_generated(plan.assets, folder / BUILTIN_FOLDER)
+    yield from render_stage(studio, stage, folder, gpu)
 
 
 def render_stage(

@@ -195,10 +195,19 @@ class Runner:
                 else:
                     yield from resume(ticket, running.pop(ticket).workflow, event)
 
+    def run_in_order(self, workflows: Iterable[Workflow[Result]]) -> Iterator[Result | HspaceError]:
+        early: dict[int, Result | HspaceError] = {}
+        due = 0
+        for place, result in self.run(workflows):
+            early[place] = result
+            while due in early:
+                yield early.pop(due)
+                due += 1
+
     def run_all(self, workflows: Iterable[Workflow[Result]]) -> list[Result]:
         """The results in order. The first error is raised once all have finished."""
         results = []
-        for _, result in sorted(self.run(workflows), key=lambda pair: pair[0]):
+        for result in list(self.run_in_order(workflows)):
             if isinstance(result, HspaceError):
                 raise result
             results.append(result)

@@ -11,19 +11,14 @@ from hspace_gen.dataset.index import read_receipt, shard_path
 from hspace_gen.errors import HspaceError, OutageError, explained
 from hspace_gen.files import PARTIAL_SUFFIX, AnyPath, file_sha256, remove_folder
 from hspace_gen.pipeline.doctor import check_nodes
-from hspace_gen.pipeline.pinning import keep_builtin_scans, new_index
+from hspace_gen.pipeline.pinning import new_index
 from hspace_gen.pipeline.sequences import Studio, planning, render_stage
 from hspace_gen.pipeline.tasks import Node, Runner, Task, single
 from hspace_gen.records.job import Job
 from hspace_gen.records.plan import Plan
 
-_JOB = {
-    "sequences": 1,
-    "seconds": 0.5,
-    "fps": 2,
-    "people": {"count": 1, "use": "builtin_person_0"},
-    "cameras": {"corner": 1},
-}
+_JOB = {"sequences": 1, "seconds": 0.5, "fps": 2, "cameras": {"corner": 1}, "people": {"count": 1, "generated": 1}}
+_JOB |= {"motions": {"generated": 1}, "scenes": {"generated": 1}}
 
 
 @dataclass(frozen=True)
@@ -37,18 +32,17 @@ def try_everywhere(runner: Runner, out: AnyPath | None) -> list[Trial]:
     """Into `out`, where nothing stays behind, or else onto each node's own disk."""
     job, nodes = Job.model_validate(_JOB), runner.executor.nodes()
     if out:
-        check_nodes(runner, job.model_copy(update={"image": job.image.model_copy(update={"renderer": "none"})}), out)
+        check_nodes(runner, out)
     with tempfile.TemporaryDirectory() as scratch:
         index, studio = new_index(runner, job), Studio.of(job, Path(scratch))
-        keep_builtin_scans(index, Path(scratch))
         (plan,) = runner.run_all([single(planning(studio, index)(0))])
         runner.meter.expect("trial", max(len(nodes), 1), "nodes")
         places: list[Node | None] = [*nodes] or [None]
         tasks = [Task("trial", partial(_try, studio, plan, out), wants_gpu=True, node=node) for node in places]
-        results = sorted(runner.run(map(single, tasks)), key=lambda pair: pair[0])
+        results = list(runner.run_in_order(map(single, tasks)))
     return [
         Trial(f"{nodes[place].name if nodes else 'this machine'}{trial.place}", trial.result)
-        for place, result in results
+        for place, result in enumerate(results)
         for trial in ([Trial("", result)] if isinstance(result, HspaceError) else result)
     ]
 

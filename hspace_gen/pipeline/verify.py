@@ -15,7 +15,7 @@ def verify(runner: Runner, dataset: Dataset) -> list[str]:
     _ = dataset.body  # a missing or changed model is one error, not one for each shard
     runner.meter.expect("verify", len(dataset.sequences), "sequences")
     tasks = (Task("verify", partial(sequence_faults, dataset, name), patience=PATIENCE) for name in dataset.sequences)
-    results = sorted((pair for pair in runner.run(map(single, tasks)) if pair[1]), key=lambda pair: pair[0])
-    faults = [fault for _, result in results for fault in (result if isinstance(result, list) else [result.problem])]
+    results = runner.run_in_order(map(single, tasks))
+    faults = [fault for result in results for fault in (result if isinstance(result, list) else [result.problem])]
     gaps = name_gaps(int(name[1:]) for name in dataset.missing)
     return [f"these sequences are not finished: {', '.join(gaps)}"] * bool(gaps) + faults

@@ -11,16 +11,17 @@ from hspace_gen.records.job import Job, Selection, Splits
 from hspace_gen.records.plan import Split
 
 JOB_KEYS: dict[Kind, str] = {"scan": "people", "motion": "motions", "scene": "scenes", "sky": "skies"}
+_SELECTIONS: dict[Kind, str] = JOB_KEYS | {"wardrobe": "wardrobe"}
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def weights(job: Job, manifests: Sequence[Manifest]) -> list[float]:
+def weights(job: Job, manifests: Sequence[Manifest | Pinned]) -> list[float]:
     """Each asset's weight: that of the last pattern under `use` that matches its id or a tag, and 0 if it is
     excluded.
     """
-    for kind, key in JOB_KEYS.items():
+    for kind, key in _SELECTIONS.items():
         own = [manifest for manifest in manifests if manifest.kind == kind]
-        if not own and kind == "sky":
+        if not own and kind in ("sky", "wardrobe"):
             continue
         if not own:
             raise InputError(
@@ -31,16 +32,16 @@ def weights(job: Job, manifests: Sequence[Manifest]) -> list[float]:
             if not any(_matches(manifest, pattern) for manifest in own):
                 names = {name for manifest in own for name in (manifest.id, *manifest.tags)}
                 raise InputError(f"{key}.use: '{pattern}' matches no {kind}.", suggest(pattern, names))
-    return [_weight(manifest, getattr(job, JOB_KEYS[manifest.kind])) for manifest in manifests]
+    return [_weight(manifest, getattr(job, _SELECTIONS[manifest.kind])) for manifest in manifests]
 
 
-def _weight(manifest: Manifest, selection: Selection) -> float:
+def _weight(manifest: Manifest | Pinned, selection: Selection) -> float:
     if any(_matches(manifest, pattern) for pattern in selection.exclude):
         return 0.0
     return next((weight for pattern, weight in reversed(selection.use.items()) if _matches(manifest, pattern)), 0.0)
 
 
-def _matches(manifest: Manifest, pattern: str) -> bool:
+def _matches(manifest: Manifest | Pinned, pattern: str) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for name in (manifest.id, *manifest.tags))
 
 

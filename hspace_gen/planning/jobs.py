@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hspace_gen.body.model import BODY_NAME
+from hspace_gen.catalogue.packs import PREFIX, pack_catalogue
 from hspace_gen.errors import InputError
 from hspace_gen.files import PACKAGE_FOLDER, locate
 from hspace_gen.formats.settings import read_yaml, validated, with_changes
@@ -25,8 +26,10 @@ def load_job(name: str | Path, changes: Sequence[str] = ()) -> Job:
         raise InputError(
             f"{name} is neither a file nor a packaged job.", f"Give the path of a YAML file, or one of: {packaged}."
         )
-    content = _with_absolute_paths(read_yaml(path), path.parent)
-    if any(change.partition("=")[0].strip() in _SIZES for change in changes):
+    changed = {change.partition("=")[0].strip() for change in changes}
+    content = {key: value for key, value in read_yaml(path).items() if key not in changed & {"catalogues"}}
+    content = _with_absolute_paths(content, path.parent)
+    if changed & _SIZES:
         content = {key: value for key, value in content.items() if key not in _SIZES}
     content = {"cameras": Job().cameras.model_dump(exclude_defaults=True)} | content
     return validated(JobFile, _with_absolute_paths(with_changes(content, changes), Path()), name).resolved()
@@ -36,6 +39,12 @@ def _with_absolute_paths(content: dict[str, Any], folder: Path) -> dict[str, Any
     def absolute(value: Any, keyword: str) -> Any:
         if isinstance(value, list):
             return [absolute(item, keyword) for item in value]
+        if isinstance(value, str) and value.startswith(PREFIX) and keyword == BUILTIN:
+            if not (catalogue := pack_catalogue(value.removeprefix(PREFIX))).exists():
+                raise InputError(
+                    f"{value} is not there yet.", f"Run: hspace-gen assets fetch {value.removeprefix(PREFIX)}"
+                )
+            return str(catalogue)
         return str(locate(value, folder)) if isinstance(value, str) and value != keyword else value
 
     return content | {

@@ -11,6 +11,7 @@ from hspace_gen.records.survey import Sky
 from hspace_gen.scenes.skies import sunlight
 
 SUN_TRIES = 6
+LOWEST_SUN = np.radians(3)
 DAYLIT = 0.05
 """People who see less than this share of the sky, and no sun, are indoors."""
 LAMP_HEIGHT, LAMP_DROP = 3.4, 0.12
@@ -31,7 +32,7 @@ def draw_light(
     def reach(ways: np.ndarray) -> np.ndarray:
         return (location.rays.cast(people, ways[:, None]).faces < 0).reshape(len(ways), -1).mean(axis=1)
 
-    turns, elevations = random.uniform(0, 2 * np.pi, SUN_TRIES), np.radians(random.uniform(12, 75, SUN_TRIES))
+    turns, elevations = random.uniform(0, 2 * np.pi, SUN_TRIES), np.full(SUN_TRIES, _elevation(random))
     unturned = (
         np.tile(sky[1].towards_sun, (SUN_TRIES, 1)) if sky else np.c_[np.cos(elevations), 0 * turns, np.sin(elevations)]
     )
@@ -57,6 +58,11 @@ def draw_light(
         exposure_stops=random.uniform(-EXPOSURE_STOPS, EXPOSURE_STOPS),
         sensor=random.random(3).tolist(),
     )
+
+
+def _elevation(random: np.random.Generator) -> float:
+    """Of the sun at any hour of daylight, under a noon of any height."""
+    return max(np.radians(random.uniform(35, 78)) * np.sin(random.uniform(0, np.pi)), LOWEST_SUN)
 
 
 def _hang_lamps(location: Location, people: np.ndarray, random: np.random.Generator) -> Float[np.ndarray, "lamps 2 3"]:

@@ -1,13 +1,15 @@
 """What catalogues and datasets say about an asset."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from pydantic import Field
 
 from hspace_gen.records.overrides import Overrides, Strict, Words
-from hspace_gen.records.plan import AssetRef
+from hspace_gen.records.plan import AssetRef, Recipe
 
-Kind = Literal["scan", "motion", "scene", "sky"]
+Kind = Literal["scan", "motion", "scene", "sky", "wardrobe"]
+ID_PATTERN = r"^[^/\\\x00.][^/\\\x00]*$"
 
 
 class Provenance(Strict):
@@ -21,10 +23,10 @@ class Provenance(Strict):
 class Manifest(Provenance):
     """One asset of a catalogue, as its YAML file declares it."""
 
-    id: str = Field(pattern=r"^[^/\\\x00.][^/\\\x00]*$")
+    id: str = Field(pattern=ID_PATTERN)
     kind: Kind
     source: str
-    """The name of the file that was added."""
+    """The name of the file that was added; with its folder's, if it names files in a neighbouring one."""
     source_sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
     """Covers the files that it names, too."""
     part: str = ""
@@ -54,10 +56,15 @@ class Pinned(Provenance):
     source_sha256: str
     weight: float
     """How often it is drawn, relative to the others of its kind."""
+    recipe: Recipe | None = None
+
+    def needs(self, ids: Collection[str]) -> bool:
+        """Whether it is, or wears, one of these."""
+        return self.id in ids or bool(self.recipe and any(item.id in ids for item in self.recipe.wardrobe))
 
     @property
     def ref(self) -> AssetRef:
-        return AssetRef(id=self.id, sha256=self.sha256)
+        return AssetRef(id=self.id, sha256=self.sha256, recipe=self.recipe)
 
     @classmethod
     def of(cls, manifest: Manifest, prepared: Prepared, weight: float) -> "Pinned":

@@ -27,6 +27,8 @@ def _as_whole(value: Any) -> Any:
 
 Whole = Annotated[int, BeforeValidator(_as_whole)]
 _Count = Annotated[int, Field(ge=1, le=MOST_PEOPLE)]
+_Generated = Annotated[Whole, Field(ge=0, le=100_000)]
+"""How many of the built-in assets to draw from."""
 _Side = Annotated[int, Field(ge=16, le=LARGEST_SIDE)]
 _Share = Annotated[float, Field(ge=0, lt=1)]
 
@@ -39,11 +41,24 @@ class Selection(Strict):
 class People(Selection):
     count: Annotated[tuple[_Count, _Count], *NUMBER_OR_RANGE] = (3, 7)
     shapes: int = Field(default=16, ge=1)
+    generated: _Generated = 200
+    scanned: Whole = Field(default=0, ge=0, le=1000)
+    """Built-in people who are written as scans and fitted."""
 
 
 class Motions(Selection):
     props: bool = False
     """Whether to use clips that need a prop, which the scene will lack."""
+    generated: _Generated = 126
+
+
+class Scenes(Selection):
+    generated: _Generated = 50
+
+
+class Wardrobe(Selection):
+    share: float = Field(default=0.5, ge=0, le=1)
+    """Of the generated people, those who dress from it."""
 
 
 class Skies(Selection):
@@ -100,7 +115,8 @@ class Job(Strict):
     catalogues: Words = Field(default=(BUILTIN,), min_length=1)
     people: People = People()
     motions: Motions = Motions()
-    scenes: Selection = Selection()
+    scenes: Scenes = Scenes()
+    wardrobe: Wardrobe = Wardrobe()
     skies: Skies = Skies()
     cameras: CameraSettings = CameraSettings(corner=4)
     image: Image = Image()

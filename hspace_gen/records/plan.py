@@ -21,10 +21,24 @@ def sequence_name(index: int) -> str:
     return f"s{index:06d}"
 
 
+class Recipe(Strict):
+    """How a built-in asset is made."""
+
+    generator: str
+    seed: int
+    wardrobe: tuple["AssetRef", ...] = ()
+
+
 class AssetRef(Strict):
     id: str
     sha256: str
-    """Of the prepared asset."""
+    """Of the prepared asset, or of its recipe."""
+    recipe: Recipe | None = None
+
+    @property
+    def parts(self) -> tuple["AssetRef", ...]:
+        """Itself, and what it wears."""
+        return self, *(self.recipe.wardrobe if self.recipe else ())
 
 
 class PersonPlan(Strict):
@@ -107,5 +121,5 @@ class Plan(Strict):
 
     @property
     def assets(self) -> set[AssetRef]:
-        of_people = (asset for person in self.people for asset in (person.asset, person.motion))
+        of_people = (asset for person in self.people for asset in (*person.asset.parts, person.motion))
         return {self.scene, *of_people, *filter(None, [self.light.sky])}

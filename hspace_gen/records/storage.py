@@ -11,7 +11,7 @@ Record = TypeVar("Record")
 _INDEX = "index"
 
 
-def pack(record: Any) -> bytes:
+def pack(record: Any, compress: bool = False) -> bytes:
     """Arrays and bytes become members; everything else goes into a JSON member that names them."""
     members: dict[str, Any] = {}
 
@@ -30,7 +30,7 @@ def pack(record: Any) -> bytes:
 
     members[_INDEX] = np.frombuffer(json.dumps(encode(record, type(record).__name__)).encode(), np.uint8)
     buffer = io.BytesIO()
-    np.savez(buffer, **members)
+    (np.savez_compressed if compress else np.savez)(buffer, **members)
     return buffer.getvalue()
 
 

@@ -1,9 +1,7 @@
 """The `cycles` renderer: Blender's path tracer colours the picture, in a process and an environment of its own."""
 
 import json
-import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,8 +13,8 @@ import imagecodecs
 import moderngl
 import numpy as np
 
+from hspace_gen.blender import blender_command, require_cycles
 from hspace_gen.errors import HspaceError
-from hspace_gen.files import cache_folder
 from hspace_gen.formats.high_range import decode_exr, encode_exr
 from hspace_gen.geometry.mesh import Material, Mesh
 from hspace_gen.geometry.repair import split_creases
@@ -27,42 +25,8 @@ from hspace_gen.rendering.film import Film
 from hspace_gen.rendering.lightfield import LAMP_BLEND, LAMP_CONE, LightField
 from hspace_gen.rendering.projection import FAR, NEAR
 
-BLENDER = "bpy==5.0.1"
-BLENDER_PYTHON = "python3.11"
-"""`bpy` is under the GPL, and needs this Python and an older numpy, so it is never imported here."""
-_BLENDER_LIBRARIES = "libxi6 libxfixes3 libxrender1 libxkbcommon0 libsm6"
 _WORKER = Path(__file__).with_name("cycles_worker.py")
 _MAPS = ("texture", "normal_map", "roughness_map", "emission_map")
-
-
-def environment() -> Path:
-    return cache_folder() / "cycles"
-
-
-def require_cycles() -> None:
-    if not (environment() / "installed").exists():
-        raise HspaceError("the cycles renderer is not installed.", "Run: hspace-gen install-cycles")
-
-
-def install_cycles() -> Path:
-    python = sys.executable if sys.version_info[:2] == (3, 11) else shutil.which(BLENDER_PYTHON)
-    if not python:
-        raise HspaceError(
-            f"Blender needs {BLENDER_PYTHON}, which is not on the PATH.", "Install it, and run this again."
-        )
-    for command in (
-        [python, "-m", "venv", environment()],
-        [environment() / "bin/python", "-m", "pip", "install", "--quiet", BLENDER],
-        [environment() / "bin/python", "-c", "import bpy"],
-    ):
-        result = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
-        if result.returncode:
-            remedy = f"On Debian or Ubuntu, Blender also needs: apt-get install {_BLENDER_LIBRARIES}"
-            raise HspaceError(
-                f"Blender could not be installed: {(result.stderr.strip().splitlines() or ['no message'])[-1]}", remedy
-            )
-    (environment() / "installed").write_text(BLENDER)
-    return environment()
 
 
 def render(
@@ -91,7 +55,7 @@ def tracer(stage: Stage, image: Image, has_gpu: bool = False) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as name, (Path(name) / "log").open("w+") as log:
         folder = Path(name)
         _write_scene(folder, stage, image, has_gpu)
-        command = [str(environment() / "bin/python"), "-I", str(_WORKER), name]
+        command = blender_command(_WORKER, name)
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as worker:
 
             def trace(frame: int, number: int) -> tuple[np.ndarray, np.ndarray]:

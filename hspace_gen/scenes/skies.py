@@ -19,6 +19,8 @@ BYSTANDER_DEGREES, BYSTANDER_BLUR = (6, 14), np.radians(5)
 """Photographs catch passers-by, who would have no labels. Up to this elevation a sky is blurred beyond showing them."""
 BRIGHTEST = 100.0
 ZENITH, HAZE, GROUND = np.array([0.42, 0.68, 1.3]), np.array([1.15, 1.2, 1.25]), np.array([0.42, 0.4, 0.36])
+DUSK, AFTERGLOW = np.radians(12), np.array([1.5, 0.72, 0.36])
+"""Below this elevation of the sun, the sky darkens and its rim takes this colour."""
 
 
 def split_sun(image: Float[np.ndarray, "height width 3"]) -> Sky:
@@ -56,6 +58,9 @@ def generated_sky(towards_sun: Float[np.ndarray, "3"], seed: int) -> Float[np.nd
     sky = (
         ZENITH + (HAZE - ZENITH) * np.exp(-4 * up.clip(0)) + 1.2 * sun * np.exp(8 * (ways @ towards_sun - 1))[..., None]
     )
+    dusk = np.clip(1 - np.arcsin(towards_sun[2]) / DUSK, 0, 1)
+    glow = np.exp(-3.5 * up.clip(0)) * (0.55 + 0.45 * ways @ towards_sun)[..., None]
+    sky = sky * (1 - 0.6 * dusk) + 1.6 * dusk * glow * AFTERGLOW
     overhead = np.moveaxis(ways[..., :2] / (up.clip(0) + 0.2), -1, 0)  # where each ray meets a level layer of cloud
     noise = sum(
         ndimage.map_coordinates(random.normal(size=(64, 64)), overhead * octave, mode="grid-wrap") / octave

@@ -33,7 +33,7 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
     if not scene.has_colour:
         scene = replace(scene, materials=(PLASTER,) * len(scene.materials))
     rays = RayCaster(scene.vertices, scene.faces)
-    candidates = find_candidates(scene, rays, core_bounds(scene))
+    candidates = find_candidates(scene, rays, _bounds(scene, overrides))
     floors = [one.floor for one in candidates] if overrides.floors else true_floors(candidates, scene, rays)
     floors = [_restricted(floor, overrides) for floor in floors]
     floors = sorted((floor for floor in floors if floor.area >= SMALLEST_AREA), key=lambda floor: -floor.area)
@@ -49,6 +49,15 @@ def survey_scene(scene: Mesh, overrides: Overrides, declares_up: bool = False) -
         -1, 2, 3
     )
     return Survey(replace(scene, vertices=scene.vertices.astype(np.float32)), tuple(floors), lamps, up, scale)
+
+
+def _bounds(scene: Mesh, overrides: Overrides) -> np.ndarray:
+    """With the levels given too, nothing outside the regions has a bearing on them."""
+    bounds = core_bounds(scene)
+    if overrides.regions and overrides.floors:
+        corners = np.array([corner[:2] for box in overrides.regions for corner in (box.low, box.high)])
+        bounds[:, :2] = corners.min(axis=0) - 1, corners.max(axis=0) + 1
+    return bounds
 
 
 def _restricted(floor: Floor, overrides: Overrides) -> Floor:

@@ -1,14 +1,11 @@
-"""Generated scans: one closed, clothed, textured surface in a pose, with no rig."""
+"""Scans of known bodies, to measure fits against: one closed, clothed, textured surface in a pose."""
 
 import imageio.v3 as iio
 import numpy as np
 from jaxtyping import Float
 from scipy import ndimage
 
-from hspace_gen.body.hands import finger_pose
 from hspace_gen.body.model import BodyModel, Posed
-from hspace_gen.body.shapes import with_build
-from hspace_gen.body.skeleton import BODY_JOINTS, JOINT, PARENTS
 from hspace_gen.dressing.outfit import Layer, Outfit
 from hspace_gen.geometry.mesh import GAMMA, Material, Mesh, interpolate
 from hspace_gen.geometry.rays import RayCaster
@@ -28,25 +25,6 @@ SLACK = {Layer.HAIR: 0.012, Layer.TOP: 0.03, Layer.TROUSERS: 0.028}
 DRAPE_ROUNDS = 30
 TAUTEST = 0.02
 """Metres. Cloth that spans a deeper hollow by moving along the normals would cross itself."""
-
-
-def generated_scan(body: BodyModel, seed: int) -> Mesh:
-    """An adult in a relaxed stance: metres, +Y up, facing +Z."""
-    random = np.random.default_rng(seed)
-    # Mostly along the direction that tells men from women, so that the cast has both.
-    gender = body.trait_regressor[0, :-1]
-    betas = random.normal(0, 0.3, body.beta_count) * (np.arange(body.beta_count) > 0)
-    betas += (seed % 2 - body.trait_regressor[0] @ np.r_[betas, 1]) * gender / (gender @ gender)
-    betas = with_build(body, betas, random.uniform(0.2, 0.8, 4))
-    pose = np.zeros((len(PARENTS), 3))
-    pose[1:BODY_JOINTS] = random.normal(0, 0.04, (BODY_JOINTS - 1, 3))
-    for side, sign in (("left", 1), ("right", -1)):
-        pose[JOINT[f"{side}_shoulder"], 2] -= sign * random.uniform(0.7, 1.0)
-        pose[JOINT[f"{side}_elbow"], 1] -= sign * random.uniform(0.2, 0.6)
-        pose[JOINT[f"{side}_hip"], 2] += sign * 0.1
-        pose[JOINT[f"{side}_ankle"], 2] -= sign * 0.1
-    pose[BODY_JOINTS:] = finger_pose(body.zero_joints, random.uniform(0.05, 0.25, (2, 5)), np.full(2, 0.4))
-    return clothed_scan(body, body.vertices.rest(betas), body.pose(betas, pose, np.zeros(3)), random)
 
 
 def clothed_scan(

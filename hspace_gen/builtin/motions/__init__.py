@@ -1,0 +1,1 @@
+"""Families of motion, each varied by a seed."""

@@ -1,0 +1,1 @@
+"""Dressed people from a seed."""

@@ -1,0 +1,1 @@
+"""Rooms, halls, streets, plazas and parks from a seed."""

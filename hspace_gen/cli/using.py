@@ -1,0 +1,125 @@
+"""The commands that use a dataset."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from hspace_gen.cli import options
+
+Format = Literal["webdataset", "coco", "mot", "h36m", "hmr2", "bedlam", "gltf", "video", "parquet", "challenge"]
+Split = Annotated[str | None, Option(metavar="NAME", help="train, val or test.")]
+Stride = Annotated[int, Option(min=1, metavar="N", help="Take every Nth frame.")]
+_LAYOUTS = "native, body22, coco17, openpose25, h36m17_right_first or h36m17_left_first."
+Layout = Annotated[str, Option(metavar="NAME", help=_LAYOUTS)]
+MinVisible = Annotated[float, Option(min=0, max=1, help="The least visible fraction of a person who counts.")]
+Port = Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1; 0 is any free one.")]
+
+
+def export(
+    dataset: options.DatasetPlace,
+    format_: Annotated[Format, Argument(metavar="FORMAT", help=", ".join(Format.__args__))],  # type: ignore[attr-defined]
+    out: options.OutPlace,
+    split: Split = None,
+    sequence: Annotated[list[str] | None, Option(metavar="NAME", help="Only this sequence.")] = None,
+    stride: Stride = 1,
+    min_visible: Annotated[
+        float | None, Option(min=0, max=1, help="The least visible fraction. 0.1, or 0 for webdataset and parquet.")
+    ] = None,
+    layout: Annotated[str, Option(metavar="NAME", help=f"For h36m: {_LAYOUTS}")] = "h36m17_right_first",
+    overlays: Annotated[bool, Option("--overlays", help="For video: draw the labels.")] = False,
+    seed: Annotated[int, Option(min=0, help="For webdataset and hmr2: of the shuffle.")] = 0,
+    shard_mb: Annotated[float, Option(min=0.001, help="For webdataset and hmr2: the most in one tar.")] = 500,
+    catalogue: options.MovedCatalogues = None,
+    body: options.Body = None,
+    address: options.Address = None,
+    workers: options.Workers = None,
+) -> None:
+    """Write a dataset in a layout that trainers and other programs read."""
+    from hspace_gen.cli.console import runner_for
+    from hspace_gen.dataset.reader import Dataset
+    from hspace_gen.files import locate
+    from hspace_gen.pipeline.export import Settings, export
+
+    opened = Dataset(dataset, split, body)
+    settings = Settings(stride, min_visible, sequence or [], layout, overlays, seed, shard_mb, catalogue or [])
+    with runner_for(opened, address, workers, reads_pixels=format_ not in ("h36m", "parquet")) as runner:
+        notes = export(runner, opened, format_, locate(out), settings)
+    print(*notes, f"Written to {locate(out)}", sep="\n")
+
+
+def view(dataset: options.DatasetPlace, port: Port = 8642, body: options.Body = None) -> None:
+    """Browse a dataset in a web page."""
+    from hspace_gen.dataset.reader import Dataset
+    from hspace_gen.web.hosting import host
+    from hspace_gen.web.viewer import viewer_app
+
+    host(viewer_app(Dataset(dataset, body=body)), port, _announce)
+
+
+def evaluate(
+    dataset: options.DatasetPlace,
+    predictions: Annotated[Path, Argument(help="An npz file with key, person_id and joints_camera.")],
+    split: Annotated[str | None, Option(metavar="NAME", help="test if there is one, and otherwise all.")] = None,
+    layout: Layout = "body22",
+    stride: Stride = 1,
+    min_visible: MinVisible = 0.1,
+    body: options.Body = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score predictions."""
+    from hspace_gen.dataset.reader import Dataset
+    from hspace_gen.dataset.selection import Selection
+    from hspace_gen.evaluation.predictions import read_predictions
+    from hspace_gen.evaluation.scoring import Scorer
+
+    opened, given = Dataset(dataset, split, body).held_out(), read_predictions(predictions, str(predictions))
+    scores = Scorer(opened, layout, Selection(stride, min_visible)).score(given)
+    print(json.dumps(scores, indent=1) if as_json else _score_table(scores))
+
+
+def serve(
+    dataset: options.DatasetPlace,
+    split: Split = "test",
+    layout: Layout = "body22",
+    stride: Stride = 1,
+    min_visible: MinVisible = 0.1,
+    leaderboard: Annotated[Path, Option(metavar="FILE", help="The SQLite file.")] = Path("leaderboard.sqlite"),
+    upload_mb: Annotated[float, Option(min=0.001, help="The largest upload, packed and unpacked.")] = 500,
+    port: Port = 8643,
+    body: options.Body = None,
+) -> None:
+    """Run an evaluation server that keeps the test split's labels to itself."""
+    from hspace_gen.dataset.reader import Dataset
+    from hspace_gen.dataset.selection import Selection
+    from hspace_gen.web.hosting import host
+    from hspace_gen.web.server import evaluation_app
+
+    limit = round(upload_mb * 1e6)
+    app = evaluation_app(Dataset(dataset, split, body), layout, Selection(stride, min_visible), leaderboard, limit)
+    host(app, port, _announce, max_request_body_size=limit)
+
+
+def _announce(url: str) -> None:
+    print(f"Open {url} in a browser. Ctrl-C stops it.", flush=True)
+
+
+def _score_table(scores: dict[str, Any]) -> str:
+    groups = {"all": scores} | ({"predicted": scores["predicted_only"]} if scores["missing"] else {})
+    groups |= {f"visible {band}": own for band, own in scores["by_visible_fraction"].items()} | scores["by_distance"]
+    groups = {title: own for title, own in groups.items() if own["people"]}
+
+    def cell(value: float | None) -> str:
+        return "-" if value is None else str(round(value, 1))
+
+    rows = [
+        ["", *groups],
+        *([name, *(cell(own[name]) for own in groups.values())] for name in scores["predicted_only"]),
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+    notes = [f"{scores['missing']} people have no prediction, and count as if predicted at the camera."] * bool(
+        scores["missing"]
+    )
+    return "\n".join([f"The joints of {scores['layout']}, in {' and '.join(scores['splits'])}.", *lines, *notes])

@@ -1,0 +1,33 @@
+"""Which frames, and which people in them, an export or a score takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from hspace_gen.dataset.frame import Frame
+from hspace_gen.dataset.reader import Dataset, Series
+from hspace_gen.records.frame import FrameLabels
+
+USUAL_VISIBLE = 0.1
+
+
+@dataclass(frozen=True)
+class Selection:
+    stride: int = 1
+    min_visible: float = USUAL_VISIBLE
+
+    def videos(self, dataset: Dataset, sequence: str) -> list[Series[Frame]]:
+        return [dataset.sequence(sequence, camera)[:: self.stride] for camera in dataset.shots.cameras]
+
+    def frames(self, dataset: Dataset, sequence: str) -> list[Frame]:
+        return [frame for video in self.videos(dataset, sequence) for frame in video]
+
+    def people(self, labels: FrameLabels) -> Bool[np.ndarray, "people"]:
+        """Never one who is not seen at all."""
+        return (seen_share(labels) >= np.float32(self.min_visible)) & (seen_share(labels) > 0)
+
+
+def seen_share(labels: FrameLabels) -> Float[np.ndarray, "people"]:
+    """Without pictures nothing is known to hide anybody, and the share in the frame has to do."""
+    return labels.in_frame_fraction if labels.visible_fraction is None else labels.visible_fraction

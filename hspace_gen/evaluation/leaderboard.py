@@ -1,0 +1,64 @@
+"""Scores in SQLite."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hspace_gen.errors import InputError
+
+FORMAT_VERSION = 1
+SHOWN = 200
+_SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS submissions (benchmark TEXT, name TEXT, time TEXT, mpjpe_mm REAL, scores TEXT);
+    PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    path: Path
+    benchmark: str
+    """Scores on other people or other joints are kept apart."""
+
+    def add(self, name: str, scores: dict[str, Any]) -> None:
+        row = (
+            self.benchmark,
+            name,
+            datetime.now(UTC).isoformat(timespec="seconds"),
+            scores["mpjpe_mm"],
+            json.dumps(scores),
+        )
+        with self._database() as database:
+            database.execute("INSERT INTO submissions VALUES (?, ?, ?, ?, ?)", row)
+
+    def best(self) -> list[dict[str, Any]]:
+        """Each name's best submission, the best first."""
+        query = """
+            SELECT name, time, scores, MIN(mpjpe_mm) AS best FROM submissions WHERE benchmark = ?
+            GROUP BY name ORDER BY best, time LIMIT ?
+        """
+        with self._database() as database:
+            rows = database.execute(query, (self.benchmark, SHOWN)).fetchall()
+        return [{"name": name, "time": time, **json.loads(scores)} for name, time, scores, _ in rows]
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
+                version = database.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION or (
+                    not version and database.execute("SELECT 1 FROM sqlite_master").fetchone()
+                ):
+                    raise sqlite3.DatabaseError("it holds something else, or is from a later release")
+                if not version:
+                    database.executescript(_SCHEMA)
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{self.path} cannot be used as the leaderboard: {error}.", "Name another with --leaderboard."
+            ) from error

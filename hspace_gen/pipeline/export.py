@@ -1,0 +1,110 @@
+"""Writing a dataset in another layout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from hspace_gen.dataset.index import credits_page, read_receipt
+from hspace_gen.dataset.reader import Dataset
+from hspace_gen.dataset.selection import Selection
+from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.exports import bedlam, coco, media, mot, shuffled, tables
+from hspace_gen.exports.format import Export
+from hspace_gen.files import AnyPath, publish_bytes, require_empty
+from hspace_gen.pipeline.doctor import check_nodes
+from hspace_gen.pipeline.regenerate import relocated
+from hspace_gen.pipeline.sequences import Studio
+from hspace_gen.pipeline.tasks import Runner, Task, single
+from hspace_gen.records.stage import Stage
+
+FORMATS = {
+    "webdataset": shuffled.WEBDATASET,
+    "coco": coco.COCO,
+    "mot": mot.MOT,
+    "h36m": tables.H36M,
+    "hmr2": shuffled.HMR2,
+    "bedlam": bedlam.BEDLAM,
+    "gltf": media.GLTF,
+    "video": media.VIDEO,
+    "parquet": tables.PARQUET,
+    "challenge": tables.CHALLENGE,
+}
+WHOLE = ("parquet", "gltf", "video")
+"""Nobody trains on these, so they need not keep the splits apart."""
+PATIENCE = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    stride: int = 1
+    min_visible: float | None = None
+    """The format's own unless given."""
+    sequences: Sequence[str] = ()
+    layout: str = "h36m17_right_first"
+    overlays: bool = False
+    seed: int = 0
+    shard_megabytes: float = 500
+    catalogues: Sequence[str] = ()
+
+
+def export(runner: Runner, dataset: Dataset, name: str, out: AnyPath, settings: Settings) -> list[str]:
+    """Returns what the user has to be told. Of several splits, each goes into a folder of its name."""
+    format_, dataset = FORMATS[name], dataset.only(settings.sequences) if settings.sequences else dataset
+    dataset = dataset.held_out() if name == "challenge" else dataset
+    if not len(dataset):
+        raise InputError(
+            f"{dataset.folder} has no finished sequence to export.", "Check --split, or run `generate` again."
+        )
+    splits = dict.fromkeys(dataset.splits.values())
+    parts = {out: dataset}
+    if len(splits) > 1 and name not in WHOLE:
+        parts = {
+            out / split: dataset.only([one for one in dataset.sequences if dataset.splits[one] == split])
+            for split in splits
+        }
+    selection = Selection(
+        settings.stride, format_.min_visible if settings.min_visible is None else settings.min_visible
+    )
+    stage = partial(_stage, dataset, settings)
+    exports = [
+        Export(
+            own,
+            folder,
+            selection,
+            settings.layout,
+            settings.overlays,
+            settings.seed,
+            round(settings.shard_megabytes * 1e6),
+            stage,
+        )
+        for folder, own in parts.items()
+    ]
+    format_.check(exports[0])
+    require_empty(out)
+    check_nodes(runner, out)
+
+    def each(one: Export, function: Callable[[Export, Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        runner.meter.expect("export", len(items), "parts")
+        for result in runner.run_in_order(
+            single(Task("export", partial(function, one, item), patience=PATIENCE)) for item in items
+        ):
+            if isinstance(result, HspaceError):
+                raise result
+            yield result
+
+    notes = [
+        f"{one.out.name}: " * (len(exports) > 1) + note
+        for one in exports
+        for note in format_.write(one, partial(each, one))
+    ]
+    publish_bytes(out / "CREDITS.md", credits_page(dataset.index))
+    return notes + [f"{len(dataset.missing)} of the job's sequences are not finished, and are left out."] * bool(
+        dataset.missing
+    )
+
+
+def _stage(dataset: Dataset, settings: Settings, sequence: str) -> Stage:
+    job = relocated(dataset.index, settings.catalogues, str(dataset.body_file) if dataset.body_file else None)
+    job = job.model_copy(update={"image": job.image.model_copy(update={"shutter": 0})})
+    return Studio.of(job, dataset.folder).stage(read_receipt(dataset.shard_path(sequence)).plan)

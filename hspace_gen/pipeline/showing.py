@@ -1,0 +1,84 @@
+"""What a user needs to see to trust an asset."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hspace_gen.body.model import BODY_NAME, load_body
+from hspace_gen.builtin.people.person import generated_person
+from hspace_gen.builtin.recipes import generated_asset, generated_assets
+from hspace_gen.catalogue.delivery import BodySource
+from hspace_gen.catalogue.folder import Catalogue
+from hspace_gen.catalogue.store import Store
+from hspace_gen.drawing.maps import floor_plans
+from hspace_gen.drawing.overlays import displayable
+from hspace_gen.drawing.previews import film_strip, person_preview, rest_fit_preview
+from hspace_gen.drawing.sheets import save_sheet, sheet
+from hspace_gen.errors import InputError, suggest
+from hspace_gen.pipeline.assets import prepare_all
+from hspace_gen.pipeline.sequences import Studio
+from hspace_gen.pipeline.tasks import Runner
+from hspace_gen.planning.draw import Draw
+from hspace_gen.planning.planner import plan_sequence
+from hspace_gen.records.asset import Pinned
+from hspace_gen.records.job import BUILTIN, Job
+from hspace_gen.records.motion import Clip
+from hspace_gen.records.person import RiggedPerson
+from hspace_gen.records.survey import Sky, Survey
+from hspace_gen.records.wardrobe import Item
+from hspace_gen.rendering.renderers import render
+
+SAMPLES = 3
+_SAMPLE_JOB = {
+    "seconds": 0.5,
+    "fps": 2,
+    "people": {"count": 1},
+    "cameras": {"corner": 2},
+    "image": {"width": 640, "height": 360},
+}
+
+
+def show_asset(runner: Runner, catalogue: str, asset_id: str, out: Path) -> list[Path]:
+    asset, store = _found(runner, catalogue, asset_id)
+    body, ref = load_body(), asset.ref
+    match asset.kind:
+        case "scan":
+            person = store.load(RiggedPerson, ref)
+            pictures = {"fit": rest_fit_preview(body, person), "poses": person_preview(body, person)}
+        case "wardrobe":
+            item = store.load(Item, ref)
+            pictures = {"poses": person_preview(body, generated_person(body, int(item.sex == "female"), [item]))}
+        case "motion":
+            pictures = {"film_strip": film_strip(body, store.load(Clip, ref))}
+        case "sky":
+            pictures = {"sky": displayable(store.load(Sky, ref).radiance)}
+        case _:
+            pictures = {
+                "floor_plan": floor_plans(store.load(Survey, ref)),
+                "views": sheet(sample_views(asset, store), 2),
+            }
+    return [save_sheet(out / f"{name}.png", [picture]) for name, picture in pictures.items()]
+
+
+def sample_views(scene: Pinned, store: Store, count: int = SAMPLES) -> list[np.ndarray]:
+    """Two cameras' views of each of a few sequences, with a built-in person for scale."""
+    job = Job.model_validate(_SAMPLE_JOB)
+    assets, studio = (
+        [scene, *generated_assets("scan", 4), *generated_assets("motion", 2)],
+        Studio(job, store, BodySource()),
+    )
+    plans = (plan_sequence(load_body(), Draw.of(job, number, assets, store)) for number in range(count))
+    return [images.rgb for plan in plans for _, _, images in render(studio.stage(plan), job)]
+
+
+def _found(runner: Runner, name: str, asset_id: str) -> tuple[Pinned, Store]:
+    if name == BUILTIN and not Path(name).exists():
+        if not (asset := generated_asset(asset_id)):
+            ids = [one.id for kind in ("scan", "motion", "scene") for one in generated_assets(kind, 21)]
+            raise InputError(f"there is no built-in asset '{asset_id}'.", suggest(asset_id, ids))
+        return asset, Store(())
+    catalogue = Catalogue.open(name)
+    manifest = catalogue.manifest(asset_id)
+    return Pinned.of(manifest, prepare_all(runner, [(catalogue, manifest)], BODY_NAME)[0], 1), Store(
+        (catalogue.store_folder,)
+    )
