@@ -3,13 +3,13 @@ BIN := .venv/bin
 MESA := libegl1 libgl1 libgl1-mesa-dri
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test test-slow bench setup mesa lint
+.PHONY: demo test test-slow bench smoke setup setup-checks programs mesa lint
 
 demo: .venv/installed mesa
 	$(BIN)/hspace-gen generate demo --out out/demo
 
 test: setup lint
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -28,6 +28,35 @@ bench: setup $(if $(findstring accuracy,$(ONLY)),.venv/installed-bake)
 # Everything that needs the network, so that the tests can run without one.
 setup: .venv/installed-dev mesa
 	$(BIN)/hspace-gen assets fetch models
+
+# What some tests check against. Each of those skips without its own.
+setup-checks: programs .venv/installed-oracles .venv/seaweedfs .venv/validator
+
+programs:
+	@hash assimp chromium strace 2>/dev/null || { $(SUDO) apt-get update -qq && \
+		$(SUDO) apt-get install -y -qq --no-install-recommends assimp-utils chromium strace $(MESA) >/dev/null; }
+
+# TrackEval asks for the OpenCV build that needs a display, and works with the other.
+.venv/installed-oracles: .venv/installed-dev
+	$(BIN)/pip install --quiet --editable '.[torch]' matplotlib tabulate
+	$(BIN)/pip install --quiet --no-deps trackeval
+	@touch $@
+
+.venv/seaweedfs: | .venv/installed
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge seaweedfs
+
+.venv/validator: | .venv/installed
+	npm install --silent --no-package-lock --no-save --prefix $@ gltf-validator
+
+# The wheel alone, in an environment of its own, away from these sources.
+.venv-wheel/installed: pyproject.toml $(shell git ls-files hspace_gen jobs assets_manifest 2>/dev/null)
+	$(PYTHON) -m venv --clear .venv-wheel
+	.venv-wheel/bin/pip wheel --quiet --no-deps --wheel-dir .venv-wheel/dist .
+	.venv-wheel/bin/pip install --quiet .venv-wheel/dist/*.whl
+	@touch $@
+
+smoke: .venv-wheel/installed
+	tests/smoke.sh $(abspath .venv-wheel)
 
 mesa: .venv/installed
 	@if ! $(BIN)/hspace-gen doctor >/dev/null 2>&1 && command -v apt-get >/dev/null; then \

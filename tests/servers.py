@@ -135,7 +135,7 @@ class S3Server:
     def __init__(self, folder):
         require_isolation()
         if not WEED:
-            pytest.skip("needs SeaweedFS: make setup-servers")
+            pytest.skip("needs SeaweedFS: make setup-checks")
         user = {"name": "test", "credentials": [{"accessKey": "key", "secretKey": "secret"}], "actions": ["Admin"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [user]}))
         options = (

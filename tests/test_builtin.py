@@ -110,5 +110,4 @@ def test_the_papers_job_has_the_papers_figures():
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in PACKAGED_JOBS.glob("*.yaml")} - {"demo", "packs"}))
 def test_packaged_jobs_find_assets_for_every_split(name):
-
     assert len(new_index(serial(), load_job(name)).assets) >= 300

@@ -9,7 +9,6 @@ import pytest
 
 from hspace_gen.blender import blender_command
 from hspace_gen.body.model import load_body
-from tests.formula import ROOT
 from hspace_gen.catalogue.sources import Source
 from hspace_gen.errors import InputError
 from hspace_gen.formats.gltf_writer import encode_glb
@@ -17,6 +16,7 @@ from hspace_gen.formats.meshes import read_mesh
 from hspace_gen.formats.motions import read_captures
 from hspace_gen.geometry.mesh import Material, Mesh
 from hspace_gen.motion.canonical import canonical_clip
+from tests.formula import ROOT
 from tests.takes import generated_bvh
 
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="needs assimp")
@@ -60,7 +60,10 @@ def check_take(path, original):
     converted, expected = (canonical_clip(read_captures(one)[""])[0] for one in (path, original))
     frames = min(len(converted.pose), len(expected.pose))
     assert frames > 0.98 * len(expected.pose)
-    joints = [load_body().pose(np.zeros(64), np.pad(clip.pose[:frames], [(0, 0), (0, 30), (0, 0)]), np.zeros(3)).joints for clip in (converted, expected)]
+    joints = [
+        load_body().pose(np.zeros(64), np.pad(clip.pose[:frames], [(0, 0), (0, 30), (0, 0)]), np.zeros(3)).joints
+        for clip in (converted, expected)
+    ]
     assert np.linalg.norm(joints[0] - joints[1], axis=-1)[:, :22].mean() < 0.015
 
 

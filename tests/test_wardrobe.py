@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import hspace_gen
+from hspace_gen.body.skeleton import PART_NAMES
 from hspace_gen.builtin.people.person import generated_person
 from hspace_gen.catalogue.folder import Catalogue
 from hspace_gen.catalogue.listing import listing
@@ -14,6 +15,8 @@ from hspace_gen.drawing.previews import trial_poses
 from hspace_gen.dressing.wardrobe import base_mesh, worn
 from hspace_gen.errors import InputError
 from hspace_gen.formats.makehuman import read_item
+from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.surface import vertex_normals
 from hspace_gen.pipeline.assets import add_assets, prepare_all
 from hspace_gen.pipeline.generate import generate
 from hspace_gen.pipeline.regenerate import Wish, regenerate
@@ -23,8 +26,8 @@ from hspace_gen.records.overrides import Overrides
 from hspace_gen.records.plan import AssetRef
 from hspace_gen.records.wardrobe import Item
 from tests.running import TINY_CHANGES, serial
-from tests.test_builtin import seen_on_the_trunk
 
+COVERABLE = [number for number, name in enumerate(PART_NAMES) if not name.endswith(("head", "neck", "hand", "foot"))]
 BADGE = """name badge
 obj_file Badge.OBJ
 x_scale 5399 11998 2.0
@@ -73,12 +76,20 @@ def test_every_real_item_finds_its_slot(wardrobe):
     }
 
 
-def test_no_skin_comes_through_any_real_outfit(body, wardrobe):
+def test_skin_stays_under_every_real_outfit(body, wardrobe):
+    """Skin that has come through has cloth just below it and none above. A few such vertices lie along hems."""
     manifests = [manifest for manifest in wardrobe.manifests() if "suit" in manifest.id]
     for number, one in enumerate(prepare_all(serial(), [(wardrobe, manifest) for manifest in manifests], "anny")):
         item = Store((wardrobe.store_folder,)).load(Item, AssetRef(id="", sha256=one.sha256))
         person = generated_person(body, 2 * number + (item.sex == "female"), [item])
-        assert [seen_on_the_trunk(body, person, number, pose)[0] for pose in trial_poses().values()] == [0, 0]
+        for pose in trial_poses().values():
+            posed = body.pose(person.betas, pose, np.zeros(3)).skin(person.mesh.vertices, person.skin.matrix(52))
+            skin, cloth = person.mesh.faces[person.bare], person.mesh.faces[~person.bare]
+            on_limbs = np.unique(skin[np.isin(person.face_parts[person.bare], COVERABLE)])
+            normals = vertex_normals(posed, skin)[on_limbs]
+            rays = RayCaster(posed, cloth)
+            inside, outside = (rays.cast(posed[on_limbs], way * normals).distances for way in (-1, 1))
+            assert ((inside < 0.01) & (outside > 0.05)).mean() < 0.005
 
 
 def test_a_moved_wardrobe_dresses_a_dataset_that_keeps_none_of_it(wardrobe, tmp_path):

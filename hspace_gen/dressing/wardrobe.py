@@ -11,13 +11,16 @@ from hspace_gen.body.model import BODY_PATH, BodyModel, Skinned
 from hspace_gen.body.skeleton import KEYPOINT
 from hspace_gen.dressing.assembly import Piece
 from hspace_gen.geometry.mesh import Mesh, interpolate, join
+from hspace_gen.geometry.proximity import Proximity
 from hspace_gen.geometry.rays import RayCaster
+from hspace_gen.geometry.rotations import dot
 from hspace_gen.geometry.surface import adjacency, grow, vertex_normals
 from hspace_gen.records.wardrobe import Item, Slot
 
-CLOTHES = ("outfit", "top", "bottom", "shoes")
+GARMENTS = ("outfit", "top", "bottom")
 DEEPEST_POKE, LOOSEST = 0.012, 0.07
 """Metres. Skin is covered if a garment passes between so far below it and so far above it."""
+CLEARANCE = 0.003
 _DECIMETRE = 0.1
 _EYEBALLS = range(14598, 14742)
 """Of the base mesh."""
@@ -50,6 +53,18 @@ def worn(betas: Float[np.ndarray, "betas"], item: Item) -> Piece:
     return Piece(replace(item.mesh, vertices=points), anchors, weights, two_sided=item.slot != "eyes")
 
 
+def snug(body: BodyModel, rest: np.ndarray, piece: Piece) -> Piece:
+    """Where cloth touches the skin it clears it and moves with it, so that skin stays under a waistband or a cuff."""
+    skin, points = Proximity(rest, body.faces[body.exterior[body.faces].all(axis=1)]), piece.mesh.vertices
+    closest = skin.closest(points)
+    corners, shares = skin.faces[closest.faces], skin.barycentric(closest)
+    normals = interpolate(vertex_normals(rest, body.faces), corners, shares)
+    touching = np.clip(2 - closest.distances / DEEPEST_POKE, 0, 1)[:, None]
+    lacking = CLEARANCE + dot(closest.points - points, normals).clip(0)[:, None]
+    weights = touching * interpolate(body.vertices.weights, corners, shares) + (1 - touching) * piece.weights
+    return replace(piece, mesh=replace(piece.mesh, vertices=points + touching * lacking * normals), weights=weights)
+
+
 def textured_skin(body: BodyModel, rest: np.ndarray, shown: Bool[np.ndarray, "faces"], skin: Item) -> Piece:
     vertex_of_uv = np.zeros(len(body.uv), int)
     vertex_of_uv[body.face_uvs] = body.faces
@@ -63,7 +78,7 @@ def covered_skin(
 ) -> Bool[np.ndarray, "vertices"]:
     """What the makers say, and what lies well under the clothes. It is left out, and so cannot poke through."""
     wearables = [item for item in items if item.slot != "skin"]
-    solid = [piece.mesh for item, piece in zip(wearables, pieces, strict=True) if item.slot in CLOTHES]
+    solid = [piece.mesh for item, piece in zip(wearables, pieces, strict=True) if item.slot in (*GARMENTS, "shoes")]
     said = np.isin(base_mesh()[1], np.concatenate([[], *(item.hidden for item in wearables)]))
     if not solid:
         return said

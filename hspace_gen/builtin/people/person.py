@@ -18,7 +18,7 @@ from hspace_gen.builtin.people.hair import Hair, hair_pieces
 from hspace_gen.builtin.people.outfits import dress_up
 from hspace_gen.builtin.people.shoes import BOOT, LOW, shoes
 from hspace_gen.dressing.assembly import Piece, assemble
-from hspace_gen.dressing.wardrobe import covered_skin, eyeballs, textured_skin, worn
+from hspace_gen.dressing.wardrobe import GARMENTS, covered_skin, eyeballs, snug, textured_skin, worn
 from hspace_gen.geometry.mesh import Mesh
 from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.wardrobe import Item
@@ -38,7 +38,11 @@ def generated_person(
     female, darkness = is_female(seed), (0.35 + seed // 2 * _GOLDEN + 0.5 * (seed % 2)) % 1
     betas, years = draw_adult(female, random)
     form, hair = Form(body, betas), Hair.draw(female, years, darkness, random)
-    pieces = [worn(betas, item) for item in wardrobe if item.slot != "skin"]
+    pieces = [
+        snug(body, form.rest, worn(betas, item)) if item.slot in GARMENTS else worn(betas, item)
+        for item in wardrobe
+        if item.slot != "skin"
+    ]
     hidden = covered_skin(body, form.rest, wardrobe, pieces)
 
     layers: list[Garment] = []

@@ -1,0 +1,89 @@
+"""What Ray costs, and whether the driver's time and memory stay in step with a long job."""
+
+import multiprocessing
+import os
+import resource
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import Mock
+
+from benchmarks.harness import print_table
+from hspace_gen.cluster.executor import RayExecutor
+from hspace_gen.dataset.index import read_index
+from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.sequences import Studio, planning, rendering
+from hspace_gen.pipeline.tasks import Runner, SerialExecutor, Task, Workflow, single
+from hspace_gen.planning.jobs import load_job
+
+FEW_ASSETS = ["seed=41", "people.scanned=0", "people.generated=6", "motions.generated=10", "scenes.generated=1"]
+SHORT = [*FEW_ASSETS, "sequences=1", "fps=8"]
+TINY = [*FEW_ASSETS, "seconds=0.1", "fps=10", "people.count=1", "cameras.corner=1", "image.renderer=none"]
+CORES = len(os.sched_getaffinity(0))
+EACH, TINY_SEQUENCES, STEP = 3, 10_000, 2000
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        print_table(
+            f"Wall seconds for {EACH} sequences of 64 frames at 720p on each of {CORES} cores, with warm workers",
+            ("Plain loops", "Ray", "Ratio", "Starting Ray"),
+            [_overhead(Path(scratch, "short"))],
+        )
+        print_table(
+            "Sequences of one person and one frame, without pictures",
+            ("Sequences", "Wall s", "The driver's CPU s", "Its peak, GB"),
+            _long_job(Path(scratch, "tiny")),
+        )
+
+
+def _serial() -> Runner:
+    return Runner(SerialExecutor(), Mock())
+
+
+def _sequence(out: Path, _: int = 0) -> Workflow[None]:
+    """Always the first, so that every core has the same work."""
+    index = read_index(out)
+    studio, folder = Studio.of(index.job, out), Path(tempfile.mkdtemp(dir=out))
+    (folder / "dataset.json").touch()
+    yield rendering(studio, (yield planning(studio, index)(0)), folder)
+
+
+def _loop(out: Path, count: int) -> None:
+    _serial().run_all(map(partial(_sequence, out), range(count)))
+
+
+def _overhead(out: Path) -> list[float]:
+    with RayExecutor() as executor:
+        start, runner = time.perf_counter(), Runner(executor, Mock())
+        runner.run_all([single(Task("start", partial(os.getpid)))])
+        starting = time.perf_counter() - start
+        generate(runner, load_job("demo", SHORT), out)
+        for count in (1, EACH):  # the first round warms the workers
+            start = time.perf_counter()
+            runner.run_all(map(partial(_sequence, out), range(count * CORES)))
+        on_ray = time.perf_counter() - start
+    with multiprocessing.get_context("spawn").Pool(CORES) as pool:
+        for count in (1, EACH):
+            start = time.perf_counter()
+            pool.map(partial(_loop, out), [count] * CORES)
+        plain = time.perf_counter() - start
+    return [plain, on_ray, on_ray / plain, starting]
+
+
+def _long_job(out: Path) -> Iterator[list[Any]]:
+    marks: list[tuple[float, float, float]] = []
+
+    def advance(stage: str, count: int) -> None:
+        if stage == "render" and count:
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+            marks.append((time.perf_counter(), time.process_time(), peak))
+
+    with RayExecutor() as executor:
+        generate(Runner(executor, Mock(advance=advance)), load_job("demo", [*TINY, f"sequences={TINY_SEQUENCES}"]), out)
+    for first in range(0, len(marks), STEP):
+        before, after = marks[first], marks[first : first + STEP][-1]
+        yield [f"{first + 1}-{min(first + STEP, len(marks))}", after[0] - before[0], after[1] - before[1], after[2]]
