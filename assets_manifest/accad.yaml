@@ -2,6 +2,7 @@ description: Everyday motions from the ACCAD Open Motion Project, as BVH (3 MB)
 licence: CC-BY-3.0
 credit: ACCAD Open Motion Project, The Ohio State University
 tags: [accad]
+subject: accad_Female1
 assets:
   - {id: accad_Female1_A01_Stand, kind: motion, source: Female1_A01_Stand.bvh}
   - {id: accad_Female1_A04_Look, kind: motion, source: Female1_A04_Look.bvh}

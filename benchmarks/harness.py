@@ -10,7 +10,8 @@ from hspace_gen.catalogue.folder import Catalogue
 from hspace_gen.catalogue.store import Store
 from hspace_gen.cli.console import serial_runner
 from hspace_gen.files import cache_folder
-from hspace_gen.pipeline.assets import add_assets, prepare_all
+from hspace_gen.pipeline.assets import add_assets
+from hspace_gen.pipeline.preparing import prepare_all
 from hspace_gen.records.asset import Kind, Pinned, Provenance
 from hspace_gen.records.overrides import Overrides
 

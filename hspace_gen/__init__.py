@@ -15,7 +15,10 @@ def open_dataset(path: str | Path, split: str | None = None, body: str | Path | 
     """
     from hspace_gen.dataset.reader import Dataset  # here, so that the command line starts without numpy
 
-    return Dataset(path, split, body)
+    dataset = Dataset(path, split, body)
+    if body:
+        _ = dataset.body  # a wrong model is refused now, and not in the middle of a training run
+    return dataset
 
 
 def collate(items: Sequence[Any], images: Sequence[str] | None = None) -> dict[str, Any]:

@@ -78,33 +78,42 @@ def publish(path: AnyPath, *, replace: bool = True) -> Iterator[BinaryIO]:
 
     Without `replace`, one that is already there wins, and FileExistsError says so.
     """
-    folder = path.parent if isinstance(path, Path) else Path(tempfile.gettempdir())
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f".{path.name[:60]}.{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
+    if not isinstance(path, Path):
+        with tempfile.TemporaryFile() as spool:  # it has no name, so a killed process leaves nothing
+            yield spool
+            spool.flush()
+            with _first_wins(path, replace):
+                path.fs.put_file(
+                    f"/proc/self/fd/{spool.fileno()}", path.path, mode="overwrite" if replace else "create"
+                )
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.parent / f".{path.name[:60]}.{uuid.uuid4().hex}{PARTIAL_SUFFIX}"
     try:
         with partial.open("w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _rename(partial, path, replace)
+        if not replace:
+            try:
+                return path.hardlink_to(partial)  # unlike a rename, it fails if the name is taken
+            except OSError:  # or if the file system has no links
+                if path.exists():
+                    raise FileExistsError(f"{path} exists") from None
+        partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def _rename(partial: Path, path: AnyPath, replace: bool) -> None:
+@contextmanager
+def _first_wins(path: AnyPath, replace: bool) -> Iterator[None]:
+    """Servers report a taken name in several ways."""
     try:
-        if not isinstance(path, Path):
-            path.fs.put_file(str(partial), path.path, mode="overwrite" if replace else "create")
-        elif replace:
-            partial.replace(path)
-        else:
-            path.hardlink_to(partial)  # unlike a rename, it fails if the name is taken
+        yield
     except OSError as error:
-        if not replace and path.exists():  # servers report a taken name in several ways
+        if not replace and path.exists():
             raise FileExistsError(f"{path} exists") from error
-        if replace or not isinstance(path, Path):
-            raise
-        partial.rename(path)  # the file system has no links
+        raise
 
 
 def publish_bytes(path: AnyPath, content: bytes, *, replace: bool = True) -> None:

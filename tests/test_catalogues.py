@@ -11,9 +11,10 @@ from hspace_gen.catalogue.folder import Catalogue
 from hspace_gen.catalogue.listing import listing
 from hspace_gen.errors import InputError
 from hspace_gen.formats.gltf_writer import encode_glb
-from hspace_gen.pipeline.assets import add_assets, prepare_all
+from hspace_gen.pipeline.assets import add_assets
 from hspace_gen.pipeline.generate import generate
 from hspace_gen.pipeline.pinning import new_index
+from hspace_gen.pipeline.preparing import prepare_all
 from hspace_gen.pipeline.regenerate import Wish, regenerate
 from hspace_gen.pipeline.showing import show_asset
 from hspace_gen.planning.jobs import load_job
@@ -165,3 +166,11 @@ def test_a_few_assets_of_ones_own_are_drawn_as_often_as_all_the_built_in_ones(ta
 def test_a_folder_with_other_things_does_not_become_a_catalogue(takes):
     with pytest.raises(InputError, match="not a catalogue"):
         add("motion", takes / "a", takes / "b")
+
+
+def test_an_asset_whose_id_was_edited_can_be_removed(takes, tmp_path):
+    add("motion", takes, tmp_path / "cat")
+    manifest = tmp_path / "cat/assets/take.yaml"
+    manifest.write_text(manifest.read_text().replace("id: take", "id: renamed"))
+    Catalogue.open(tmp_path / "cat").remove("renamed")
+    assert (manifest.exists(), len(listing(tmp_path / "cat"))) == (False, 1)

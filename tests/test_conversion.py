@@ -1,11 +1,13 @@
 """FBX and Collada, and input that is too large."""
 
+import io
 import shutil
 import subprocess
 
 import imageio.v3 as iio
 import numpy as np
 import pytest
+from PIL import Image
 
 from hspace_gen.blender import blender_command
 from hspace_gen.body.model import load_body
@@ -122,10 +124,15 @@ def test_too_many_triangles_are_refused_before_any_is_read(tmp_path, name, conte
 
 
 def test_a_texture_or_a_motion_past_its_limit_is_refused(tmp_path):
-    wide = Material(texture=iio.imwrite("<bytes>", np.zeros((1, 8193), np.uint8), extension=".png"))
-    (tmp_path / "a.glb").write_bytes(encode_glb(Mesh.of(np.eye(3), np.array([[0, 1, 2]]), material=wide)))
-    with pytest.raises(InputError, match="more than 8192 pixels"):
-        read_mesh(tmp_path / "a.glb", 10)
+    for size in ((8193, 1), (16384, 16384)):
+        Image.new("1", size).save(texture := io.BytesIO(), "png")
+        mesh = Mesh.of(np.eye(3), np.array([[0, 1, 2]]), material=Material(texture=texture.getvalue()))
+        (tmp_path / "a.glb").write_bytes(encode_glb(mesh))
+        with pytest.raises(InputError, match="more than 8192 pixels"):
+            read_mesh(tmp_path / "a.glb", 10)
+    np.savez(tmp_path / "a.npz", mocap_framerate=1, trans=np.zeros((2000, 3)), poses=np.zeros((2000, 156)))
+    with pytest.raises(InputError, match="lasts 2000 s"):
+        read_captures(tmp_path / "a.npz")
     (tmp_path / "a.bvh").write_bytes(generated_bvh("wave").replace(b"Frames: 241", b"Frames: 60000"))
     with pytest.raises(InputError, match="lasts 2000 s"):
         read_captures(tmp_path / "a.bvh")

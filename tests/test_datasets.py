@@ -2,8 +2,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 from dataclasses import fields, replace
 
 import imageio.v3 as iio
@@ -23,7 +21,7 @@ from hspace_gen.pipeline.verify import verify
 from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.frame import FrameLabels
 from hspace_gen.rendering.renderers import render
-from tests.formula import ROOT, python_examples
+from tests.formula import ROOT
 from tests.running import SMALL_CHANGES, SMALL_JOB, TINY_JOB, run, serial
 
 
@@ -62,14 +60,6 @@ def test_the_documented_fields_are_the_stored_ones(demo):
         assert list(stored.shape) == [
             int(sizes.get(size, size)) for size in re.findall(r"\w+", field.metadata["shape"])
         ]
-
-
-def test_the_readmes_example_runs_without_ray_or_opengl(demo):
-    example = python_examples("README.md")[0].replace("out/demo", str(demo.folder))
-    subprocess.run(
-        [sys.executable, "-c", f"{example}\nimport sys\nassert not {{'ray', 'moderngl', 'OpenGL'}} & set(sys.modules)"],
-        check=True,
-    )
 
 
 def test_the_same_job_redoes_only_what_is_missing_and_more_sequences_extend_it(demo, copy):

@@ -251,9 +251,12 @@ def test_the_table_has_every_person_in_every_frame(split, tmp_path):
         )
 
 
-def test_the_challenge_gives_away_nothing_of_the_test_split_but_pictures_boxes_and_intrinsics(split, tmp_path):
+def test_the_challenge_gives_away_nothing_of_the_test_split_but_pictures_boxes_and_intrinsics(split, tiny, tmp_path):
     data = np.load(exported(split, "challenge", tmp_path) / "people.npz")
     assert set(data) == {"key", "sequence", "camera", "frame", "person_id", "image", "K", "bbox"}
     assert {split.splits[name] for name in data["sequence"]} == {"test"}
     assert {path.name for path in tmp_path.rglob("*.*") if path.suffix != ".jpg"} == {"people.npz", "CREDITS.md"}
+    assert "builtin_" not in (tmp_path / "CREDITS.md").read_text()
+    with pytest.raises(InputError, match="no finished test sequence"):
+        exported(tiny, "challenge", tmp_path / "none")
     assert (tmp_path / data["image"][-1]).read_bytes() == split.frame(data["key"][-1]).encoded("rgb.jpg")

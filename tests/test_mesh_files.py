@@ -152,3 +152,15 @@ def test_a_glb_with_any_byte_changed_is_read_or_refused_clearly(tmp_path_factory
         assert np.isfinite(read_mesh(path, LIMIT).vertices).all()
     except InputError as error:
         assert "a.glb" in error.problem
+
+
+def test_an_obj_takes_several_libraries_textures_beside_them_and_no_heights_for_normals(tmp_path):
+    (tmp_path / "looks").mkdir()
+    (tmp_path / "looks/skin.png").write_bytes(RED_OVER_BLUE)
+    iio.imwrite(tmp_path / "looks/grey.png", np.arange(256, dtype=np.uint8).reshape(16, 16))
+    (tmp_path / "other.mtl").write_text("newmtl other\n")
+    (tmp_path / "a.obj").write_text(f"mtllib other.mtl looks/a.mtl\n{TOP_TRIANGLE}")
+    for bump, normal_map in (("grey.png", None), ("skin.png", RED_OVER_BLUE)):
+        (tmp_path / "looks/a.mtl").write_text(f"newmtl my skin\nmap_Kd skin.png\nmap_Bump -bm 0.5 {bump}\n")
+        mesh = read_mesh(tmp_path / "a.obj", LIMIT)
+        assert (middle_colour(mesh), mesh.materials[0].normal_map) == ([1, 0, 0], normal_map)

@@ -193,3 +193,8 @@ def test_a_job_reads_as_people_save_it(tmp_path):
 def test_a_bad_job_names_the_key_and_the_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         job_from(tmp_path, text)
+
+
+def test_long_seeds_stay_apart_and_sizes_may_have_exponents():
+    job = load_job("demo", [f"seed={2**100 + 1}", "image.width=1e3"])
+    assert (job.seed, job.image.width) == (2**100 + 1, 1000)

@@ -1,6 +1,7 @@
 import io
 import pickle
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import hspace_gen
 from hspace_gen.body.layouts import LAYOUTS
 from hspace_gen.body.skeleton import JOINT
 from hspace_gen.dataset.archives import read_arrays
+from hspace_gen.dataset.index import write_index
 from hspace_gen.errors import InputError
 
 
@@ -109,3 +111,12 @@ def test_the_top_of_the_head_lies_just_under_the_crown(body, demo):
     for frame in demo[::4]:
         on_crown = frame.vertices_camera()[:, body.vertices.template[:, 1].argmax()]
         assert np.linalg.norm(frame.joints("h36m17_right_first").camera[:, 10] - on_crown, axis=1).max() < 0.06
+
+
+def test_another_process_sees_the_same_frames_of_a_dataset_that_is_growing(tiny, tmp_path):
+    folder = shutil.copytree(tiny.folder, tmp_path / "growing")
+    write_index(folder, tiny.index.model_copy(update={"complete": False}))
+    receipt = (folder / "train/s000001.json").rename(tmp_path / "receipt")
+    dataset = hspace_gen.open_dataset(folder)
+    receipt.rename(folder / "train/s000001.json")
+    assert [frame.key for frame in pickle.loads(pickle.dumps(dataset))] == [frame.key for frame in dataset]

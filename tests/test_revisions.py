@@ -10,8 +10,9 @@ from hspace_gen.body.model import BODY_PATH
 from hspace_gen.catalogue.folder import Catalogue
 from hspace_gen.dataset.index import RELEASE, read_receipt
 from hspace_gen.errors import InputError
-from hspace_gen.pipeline.assets import add_assets, prepare_all
+from hspace_gen.pipeline.assets import add_assets
 from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.preparing import prepare_all
 from hspace_gen.pipeline.verify import verify
 from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.asset import Provenance
@@ -77,6 +78,9 @@ def test_a_damaged_asset_fails_only_its_sequences_and_says_how_to_repeat_and_to_
     before = shards_of(tmp_path / "out")
     run(*command, "--drop-asset", "wave", cwd=tmp_path)
     assert changed(before, tmp_path / "out") == dataset.missing
+    Catalogue.open(tmp_path / "other", create=True)
+    with pytest.raises(InputError, match=r"'sound' .* is in none of"):
+        generate(serial(), load_job("demo", [*changes, f"catalogues=[builtin, {tmp_path / 'other'}]"]), dataset.folder)
 
 
 def test_another_releases_dataset_grows_only_with_the_flag(copy):
@@ -98,3 +102,11 @@ def test_what_the_first_release_wrote_opens_whole(tmp_path):
     (prepared,) = prepare_all(runner, [(catalogue, catalogue.manifest("wave"))], "anny")
     assert prepared.sha256 == read_receipt(dataset.shards[0]).plan.people[0].motion.sha256
     assert not runner.tally.stages
+
+
+def test_a_run_that_ends_last_keeps_what_another_recorded_meanwhile(copy):
+    (copy / "train/s000001.json").unlink()
+    runner, longer = serial(), load_job("demo", [*TINY_CHANGES, "sequences=7"])
+    runner.meter.expect.side_effect = lambda *_: generate(serial(), longer, copy)
+    generate(runner, load_job("demo", TINY_CHANGES), copy)
+    assert hspace_gen.open_dataset(copy).index.job.sequences == 7

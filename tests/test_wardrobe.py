@@ -17,9 +17,12 @@ from hspace_gen.errors import InputError
 from hspace_gen.formats.makehuman import read_item
 from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.geometry.surface import vertex_normals
-from hspace_gen.pipeline.assets import add_assets, prepare_all
+from hspace_gen.pipeline.assets import add_assets
 from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.pinning import new_index
+from hspace_gen.pipeline.preparing import prepare_all
 from hspace_gen.pipeline.regenerate import Wish, regenerate
+from hspace_gen.planning.casting import pool
 from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.asset import Provenance
 from hspace_gen.records.overrides import Overrides
@@ -110,3 +113,14 @@ def test_a_moved_wardrobe_dresses_a_dataset_that_keeps_none_of_it(wardrobe, tmp_
     assert regenerate(serial(), tmp_path / "out", "s000000", tmp_path / "again", Wish(views=False)).members == 0
     assert generate(serial(), job, tmp_path / "out", drop=[f"{sex}_casualsuit01"]).made == 1
     assert hspace_gen.open_dataset(tmp_path / "out")[0].labels.asset_id[0] != person.asset.id
+
+
+def test_a_skin_stays_on_one_side_of_a_split(wardrobe):
+    job = load_job("images", [f"catalogues=[builtin, {wardrobe.folder}]", "splits.test=0.4"])
+    skins = {entry["id"] for entry in listing(wardrobe.folder) if entry["facts"]["slot"] == "skin"}
+    assets = new_index(serial(), job).assets
+    train, test = (
+        {item.id for one in pool(job, assets, "scan", split) for item in one.recipe.wardrobe} & skins
+        for split in ("train", "test")
+    )
+    assert train and test and not train & test

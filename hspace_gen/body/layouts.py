@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float, UInt8
 
-from hspace_gen.body.skeleton import BODY_JOINTS, JOINT_NAMES, KEYPOINT_NAMES
+from hspace_gen.body.skeleton import BODY_JOINTS, JOINT_NAMES, KEYPOINT_NAMES, VISIBILITY_NAMES
 from hspace_gen.errors import InputError, suggest
 from hspace_gen.geometry.camera import Camera
 
 Blend = Mapping[str, float]
 """Weights of joints, and of keypoints, whose names are marked with a dot."""
-_OUT_OF_FRAME, _BEHIND_CAMERA = 4, 5
-"""As in `records.frame.VISIBILITY_NAMES`."""
+_SELF_OCCLUDED, _OUT_OF_FRAME, _BEHIND_CAMERA = map(
+    VISIBILITY_NAMES.index, ("self_occluded", "out_of_frame", "behind_camera")
+)
 
 
 def _joints(*names: str) -> dict[str, Blend]:
@@ -114,5 +115,5 @@ def layout_joints(layout: str, native: tuple[str, ...], lens: Camera, labels: Ma
     worst = np.where(weights > 0, states[:, None], 0).max(axis=2)
     # Whether a blend is in the frame is known exactly. If it is but a part of it is not, nothing shows it is seen.
     outside = np.where(points[..., 2] <= 0, _BEHIND_CAMERA, _OUT_OF_FRAME)
-    state = np.where(lens.in_frame(pixels), np.where(worst >= _OUT_OF_FRAME, 1, worst), outside)
+    state = np.where(lens.in_frame(pixels), np.where(worst >= _OUT_OF_FRAME, _SELF_OCCLUDED, worst), outside)
     return Joints(names, points, pixels, state.astype(np.uint8))

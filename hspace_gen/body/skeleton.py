@@ -35,6 +35,7 @@ BODY_JOINTS = 22
 """The joints before the fingers."""
 
 _LIMB_PARTS = ("upper_arm", "forearm", "hand", "thigh", "shin", "foot")
+VISIBILITY_NAMES = ("visible", "self_occluded", "person_occluded", "scene_occluded", "out_of_frame", "behind_camera")
 PART_NAMES = ("background", "head", "torso", *(f"{side}_{part}" for part in _LIMB_PARTS for side in SIDES))
 PART = {name: index for index, name in enumerate(PART_NAMES)}
 JOINT_PARTS = np.array([PART[part] for _, part in _PARENT_AND_PART.values()], np.uint8)

@@ -15,6 +15,8 @@ WALL_GAP, PERSON_GAP = 0.15, 0.4
 """The least distance from a lens to the scene, and to the discs around a person, in metres."""
 IN_THE_WAY = 1.1
 """Metres. What is nearer to the lens than this blocks the view."""
+FOREGROUND, TABLE_HEIGHT = 0.55, 0.6
+"""So does what is nearer than this share of the way to the people, if it is more than so many metres high."""
 LIMB_RADIUS = 0.16
 """A line of sight that passes this near to somebody's joint counts as blocked."""
 CLEAR_SHARE, FEWEST_JOINTS = 0.8, 4
@@ -65,10 +67,17 @@ class Location:
         )
 
     def blocked_share(self, cameras: list[Camera]) -> float:
-        """The largest share of the picture, at the start, the middle or the end, that something near the lens fills."""
-        grid = (np.indices((6, 4)).reshape(2, -1).T + 0.5) / (6, 4) * (cameras[0].width, cameras[0].height)
-        views = cameras[0], cameras[len(cameras) // 2], cameras[-1]
-        return max(float((self.rays.cast(view.eye, view.rays(grid)).distances < IN_THE_WAY).mean()) for view in views)
+        """The largest share of the picture, at the start, the middle or the end, that the foreground fills."""
+        grid = (np.indices((8, 5)).reshape(2, -1).T + 0.5) / (8, 5) * (cameras[0].width, cameras[0].height)
+
+        def share(moment: int) -> float:
+            eye, ways, pelvises = cameras[moment].eye, cameras[moment].rays(grid), self.joints[moment, :, 0]
+            distances = self.rays.cast(eye, ways).distances.clip(max=1e3)
+            is_high = eye[2] + distances * ways[:, 2] > self.floor.height_at(pelvises[:, :2]).mean() + TABLE_HEIGHT
+            is_near = distances < FOREGROUND * np.median(np.linalg.norm(pelvises - eye, axis=1))
+            return float(((distances < IN_THE_WAY) | is_near & is_high).mean())
+
+        return max(map(share, (0, len(cameras) // 2, -1)))
 
     def well_seen(self, cameras: list[Camera]) -> Bool[np.ndarray, "moments people"]:
         moments, people = self.joints.shape[:2]

@@ -18,7 +18,7 @@ SEEN_SHARE = 0.97
 """Of the moments, those in which somebody has to be well seen."""
 POLITE_DISTANCE = 0.9
 """Metres that the first tries keep from everybody, so that nobody fills the picture by accident."""
-BLOCKED_SHARES = (0.1, 0.5)
+BLOCKED_SHARES = (0.13, 0.5)
 """How much of the picture a near pillar or wall may fill, on the first try and on the last."""
 SPEEDS = (0.25, 0.9)
 """m/s of an orbit or a dolly."""

@@ -16,7 +16,7 @@ from hspace_gen.catalogue.listing import listing
 from hspace_gen.catalogue.sources import Source
 from hspace_gen.catalogue.store import file_name
 from hspace_gen.errors import InputError, suggest
-from hspace_gen.files import AnyPath, holds_files, locate, publish_bytes, remove
+from hspace_gen.files import AnyPath, holds_files, locate, names_in, publish_bytes, remove
 from hspace_gen.formats.settings import encode_yaml, read_yaml, validated
 from hspace_gen.records.asset import Kind, Manifest, Prepared
 from hspace_gen.records.overrides import Overrides
@@ -116,7 +116,9 @@ class Catalogue:
 
     def remove(self, asset_id: str) -> None:
         """What was prepared from it stays, since datasets may have pinned that."""
-        remove(self._manifest_path(self.manifest(asset_id).id))
+        folder, likeliest = self.folder / "assets", self._manifest_path(self.manifest(asset_id).id).name
+        names = sorted((name for name in names_in(folder) if name.endswith(".yaml")), key=likeliest.__ne__)
+        remove(next(folder / name for name in names if read_yaml(folder / name).get("id") == asset_id))
 
     def _source_place(self, manifest: Manifest) -> tuple[AnyPath, str]:
         parts = [part for part in Path(manifest.source).parts if part not in ("..", "/")]

@@ -22,7 +22,10 @@ def read_pack(name: str) -> Pack:
     path = DECLARATIONS / f"{name}.yaml" if name in packaged else Path(name)
     if not path.is_file():
         raise InputError(f"{name} is neither a pack nor a file.", f"The packs are: {', '.join(packaged)}.")
-    return validated(Pack, read_yaml(path), path)
+    pack = validated(Pack, read_yaml(path), path)
+    if any(asset.generator for asset in pack.assets):
+        raise InputError(f"{path} has a `generator`, which only built-in assets can have.", "Give a `source`.")
+    return pack
 
 
 def pack_catalogue(name: str) -> Path:
@@ -58,4 +61,9 @@ def download(name: str, pack: Pack, on_file: Callable[[], object]) -> tuple[Path
         return None
 
     with ThreadPoolExecutor(AT_ONCE) as downloads:
-        return folder, [error for error in downloads.map(fetch, pack.files) if error]
+        failures = {
+            path: error for path, error in zip(pack.files, downloads.map(fetch, pack.files), strict=True) if error
+        }
+    for path in failures:  # an older file of that name has the wrong hash
+        (folder / path).unlink(missing_ok=True)
+    return folder, list(failures.values())

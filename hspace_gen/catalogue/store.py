@@ -31,10 +31,12 @@ class Store:
 
     folders: tuple[AnyPath, ...]
 
-    def require(self, assets: Iterable[AssetRef]) -> None:
+    def require(self, assets: Iterable[AssetRef], as_pinned: bool = False) -> None:
+        """With `as_pinned`, what another release generated is not made anew."""
         present = {name for folder in self.folders for name in names_in(folder)}
         for asset in assets:
-            if not asset.recipe and file_name(asset.sha256) not in present:
+            can_be_made = asset.recipe and not (as_pinned and recipe_hash(asset.recipe) != asset.sha256)
+            if not can_be_made and file_name(asset.sha256) not in present:
                 raise self._missing(asset)
 
     def load(self, kind: type[Record], asset: AssetRef) -> Record:

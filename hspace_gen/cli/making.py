@@ -43,6 +43,7 @@ def generate(
     resolved, folder = load_job(job, changes or []), locate(out)
     image = resolved.image
     size = f"{resolved.sequences} sequences of {resolved.frames_per_sequence} frames at {image.width}x{image.height}"
+    again = "the same command" + " without --replace" * bool(replace)
     if dry_run:
         with ray_runner(address, workers, timeout) as runner:
             cost = estimate(runner, resolved)
@@ -52,7 +53,7 @@ def generate(
         with ray_runner(address, workers, timeout) as runner:
             run = generate(runner, resolved, folder, replace or [], drop_asset or [], accept_release)
     except KeyboardInterrupt:
-        print("Stopped. Finished sequences are kept, and the same command resumes.", file=sys.stderr)
+        print(f"Stopped. Finished sequences are kept, and {again} resumes.", file=sys.stderr)
         raise
     for sequence, error in itertools.islice(run.failures.items(), MOST_LISTED):
         options.report(error, f"{sequence}: ")
@@ -66,9 +67,7 @@ def generate(
             print(f"{name}: {path}")
     if run.gaps:
         print(f"Not finished: {', '.join(run.gaps[:MOST_LISTED])}{', ...' * (len(run.gaps) > MOST_LISTED)}.")
-        print(
-            "The same command tries them again; --replace SEQUENCE or --drop-asset ID gets past one that cannot work."
-        )
+        print(f"To try them again, run {again}. --replace SEQUENCE or --drop-asset ID gets past one that cannot work.")
     if run.outage or run.finished < resolved.sequences:
         raise Exit(1)
 

@@ -11,7 +11,7 @@ from hspace_gen.cli import options
 Format = Literal["webdataset", "coco", "mot", "h36m", "hmr2", "bedlam", "gltf", "video", "parquet", "challenge"]
 Split = Annotated[str | None, Option(metavar="NAME", help="train, val or test.")]
 Stride = Annotated[int, Option(min=1, metavar="N", help="Take every Nth frame.")]
-_LAYOUTS = "native, body22, coco17, openpose25, h36m17_right_first or h36m17_left_first."
+_LAYOUTS = "native, body22, coco17, openpose25, h36m17_right_first, h36m17_left_first or hmr2_44."
 Layout = Annotated[str, Option(metavar="NAME", help=_LAYOUTS)]
 MinVisible = Annotated[float, Option(min=0, max=1, help="The least visible fraction of a person who counts.")]
 Port = Annotated[int, Option(min=0, max=65535, help="On 127.0.0.1; 0 is any free one.")]
@@ -30,7 +30,7 @@ def export(
     layout: Annotated[str, Option(metavar="NAME", help=f"For h36m: {_LAYOUTS}")] = "h36m17_right_first",
     overlays: Annotated[bool, Option("--overlays", help="For video: draw the labels.")] = False,
     seed: Annotated[int, Option(min=0, help="For webdataset and hmr2: of the shuffle.")] = 0,
-    shard_mb: Annotated[float, Option(min=0.001, help="For webdataset and hmr2: the most in one tar.")] = 500,
+    shard_mb: Annotated[float, Option(min=0.001, help="For webdataset and hmr2: about the most in one tar.")] = 500,
     catalogue: options.MovedCatalogues = None,
     body: options.Body = None,
     address: options.Address = None,

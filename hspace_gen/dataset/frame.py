@@ -88,9 +88,13 @@ class Frame:
 
     def joints(self, layout: str = "native") -> Joints:
         """In one of `body.layouts.LAYOUTS`."""
-        labels, index = self.labels, self.dataset.index
-        camera = Camera(labels.K, np.eye(4), index.job.image.width, index.job.image.height)
-        return layout_joints(layout, index.joint_names, camera, vars(labels))
+        return layout_joints(layout, self.dataset.index.joint_names, self.lens, vars(self.labels))
+
+    @property
+    def lens(self) -> Camera:
+        """Its camera, moved to the origin."""
+        image = self.dataset.index.job.image
+        return Camera(self.labels.K, np.eye(4), image.width, image.height)
 
     def encoded(self, member: str) -> bytes:
         """As it is stored, by a name such as `rgb.jpg`."""

@@ -8,12 +8,12 @@ from typing import Any, get_args
 from pydantic import Field
 
 from hspace_gen.body.model import BODY_NAME, BODY_PATH, BODY_VERSION, BodyModel
-from hspace_gen.body.skeleton import KEYPOINT_NAMES, PART_NAMES
+from hspace_gen.body.skeleton import KEYPOINT_NAMES, PART_NAMES, VISIBILITY_NAMES
 from hspace_gen.errors import InputError
 from hspace_gen.files import AnyPath, names_in, publish_bytes
 from hspace_gen.formats.settings import validated
 from hspace_gen.records.asset import Pinned
-from hspace_gen.records.frame import DEPTH_UNIT, FLOW_NAMES, VISIBILITY_NAMES
+from hspace_gen.records.frame import DEPTH_UNIT, FLOW_NAMES
 from hspace_gen.records.job import Job, Shots
 from hspace_gen.records.overrides import Strict
 from hspace_gen.records.plan import SEQUENCE_NAME, Plan, Split, sequence_name
@@ -189,15 +189,17 @@ def write_index(folder: AnyPath, index: Index, *, replace: bool = True) -> None:
     publish_bytes(folder / "CREDITS.md", credits_page(index))
 
 
-def credits_page(index: Index) -> bytes:
+def credits_page(index: Index, with_ids: bool = True) -> bytes:
+    """A generated asset's id gives its seed away."""
+
     def cell(text: str) -> str:
         """Users' words stay words, whatever Markdown would make of them."""
         return "".join(f"\\{letter}" if letter in "\\|<>[]`*&!" else letter for letter in " ".join(text.split()))
 
-    rows = [
-        f"| {cell(asset.id)} | {asset.kind} | {cell(asset.licence)} | {cell(asset.credit)} |"
+    rows = dict.fromkeys(
+        f"| {cell(asset.id) * with_ids} | {asset.kind} | {cell(asset.licence)} | {cell(asset.credit)} |"
         for asset in index.usable_assets
-    ]
+    )
     body = (
         BODY_PATH.with_name("CREDIT.md").read_text()
         if index.body.name == BODY_NAME

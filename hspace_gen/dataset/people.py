@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hspace_gen.body.skeleton import VISIBILITY_NAMES
 from hspace_gen.dataset.frame import Frame
 from hspace_gen.geometry.rotations import Z, to_matrix
-from hspace_gen.records.frame import VISIBILITY_NAMES
 
 Columns = dict[str, np.ndarray]
 
@@ -36,9 +36,7 @@ def people_table(frames: Sequence[Frame]) -> Columns:
 
     people, first = len(frames[0].labels.person_id), frames[0]
     pelvis, joints = column("joints_camera")[:, 0], column("joints_world")
-    eyes = np.array([-T[:3, :3].T @ T[:3, 3] for T in (frame.labels.T_camera_world for frame in frames)]).repeat(
-        people, axis=0
-    )
+    eyes = np.linalg.inv([frame.labels.T_camera_world for frame in frames])[:, :3, 3].repeat(people, axis=0)
     to_eye, facing = eyes - joints[:, 0], to_matrix(column("pose")[:, 0]) @ Z
     table = stacked([identities(frame) for frame in frames]) | {
         "split": np.full(len(pelvis), first.dataset.splits[first.sequence])

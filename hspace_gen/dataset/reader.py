@@ -14,8 +14,9 @@ from cachetools import LRUCache
 
 from hspace_gen.body.model import BODY_NAME, BodyModel, load_body
 from hspace_gen.body.smpl import open_body
+from hspace_gen.catalogue.delivery import Parcel
 from hspace_gen.dataset.frame import Frame
-from hspace_gen.dataset.index import BODY_FILE, Index, finished_sequences, read_index, shard_path, unfinished
+from hspace_gen.dataset.index import BODY_FILE, Index, finished_sequences, name_gaps, read_index, shard_path, unfinished
 from hspace_gen.dataset.members import sample_key
 from hspace_gen.dataset.shards import Shard
 from hspace_gen.errors import InputError, suggest
@@ -68,7 +69,7 @@ class Dataset(Series[Frame]):
         if split not in (None, *get_args(Split)):
             raise InputError(f"there is no split '{split}'.", suggest(str(split), get_args(Split)))
         self.body_file = Path(body).resolve() if body else None
-        self._opened = str(locate(path)), split, self.body_file, sequences and tuple(sequences), uuid.uuid4().hex
+        self.split = split
         self._process, self._folder = os.getpid(), locate(path)
         self.index: Index = read_index(self._folder)
         self._finished = self.index.sequences if self.index.complete else finished_sequences(self._folder)
@@ -77,12 +78,13 @@ class Dataset(Series[Frame]):
         if sequences is not None:
             self.splits = {name: self.splits[name] for name in sequences if name in self.splits}
         self.sequences = list(self.splits)
+        # Another process has to see the same frames, even if more have been finished since.
+        fixed = None if sequences is None and self.index.complete else tuple(self.sequences)
+        self._opened = str(self._folder), split, self.body_file, fixed, uuid.uuid4().hex
         self.shots = self.index.shots
         self._shards: LRUCache[str, Shard] = LRUCache(max(KEPT_VIEWS // max(self.shots.views, 50), 8))
         self._lock = threading.Lock()
         super().__init__(self._frame, range(len(self.sequences) * self.shots.views))
-        if body:
-            _ = self.body  # a wrong model is refused now, and not in the middle of a training run
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens it once, however many of its frames are sent there."""
@@ -105,6 +107,11 @@ class Dataset(Series[Frame]):
         count = 0 if self.index.complete else self.index.job.sequences
         return [sequence_name(number) for number in unfinished(count, self._finished)]
 
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        """The same, as ranges."""
+        return name_gaps(int(name[1:]) for name in self.missing)
+
     @cached_property
     def body(self) -> BodyModel:
         wanted, given = self.index.body, self.body_file
@@ -113,7 +120,7 @@ class Dataset(Series[Frame]):
                 f"{self.folder} was made with a licensed {wanted.name} model, which it does not hold.",
                 "Open it with body=PATH, or give --body.",
             )
-        path = given or self.folder / BODY_FILE
+        path = Parcel(wanted.sha256, given.parent, (given.name,)).open() if given else self.folder / BODY_FILE
         if file_sha256(path) != wanted.sha256:
             raise InputError(
                 f"{path} is not the {wanted.name} model that {self.folder} was made with.",
@@ -129,10 +136,12 @@ class Dataset(Series[Frame]):
     def only(self, sequences: Sequence[str]) -> "Dataset":
         return Dataset(self.folder, body=self.body_file, sequences=sorted(set(sequences), key=self._place))
 
+    def part(self, split: str) -> "Dataset":
+        return Dataset(self.folder, split, self.body_file, self._opened[3])
+
     def held_out(self) -> "Dataset":
         """Its test split, if it has one."""
-        test = [name for name, split in self.splits.items() if split == "test"]
-        return self.only(test) if test else self
+        return self.part("test") if "test" in self.splits.values() else self
 
     def shard_path(self, sequence: str) -> AnyPath:
         self._place(sequence)

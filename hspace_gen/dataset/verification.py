@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from hspace_gen.body.skeleton import VISIBILITY_NAMES
 from hspace_gen.dataset.frame import Frame
 from hspace_gen.dataset.index import read_receipt
 from hspace_gen.dataset.reader import Dataset
 from hspace_gen.files import file_sha256
 from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.rotations import to_matrix
-from hspace_gen.records.frame import VISIBILITY_NAMES
 
 METRES, PIXELS, RADIANS = 1e-4, 0.01, 1e-4
 MOST_FAULTS = 5

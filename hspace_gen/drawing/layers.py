@@ -4,11 +4,12 @@ import colorsys
 from collections.abc import Collection, Iterator
 
 import numpy as np
+from scipy.constants import golden
 
 from hspace_gen.dataset.frame import Frame
 from hspace_gen.records.frame import Flow
 
-PERSON_COLOURS = np.array([colorsys.hsv_to_rgb(0.618 * number % 1, 0.75, 255) for number in range(256)], np.uint8)
+PERSON_COLOURS = np.array([colorsys.hsv_to_rgb(golden * number % 1, 0.75, 255) for number in range(256)], np.uint8)
 NEAREST, FARTHEST = 0.7, 40.0
 """Metres, at the two ends of the colours of depth."""
 FASTEST = 0.015

@@ -1,25 +1,19 @@
 """Frames with their labels drawn on."""
 
-import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from hspace_gen.body.skeleton import BODY_JOINTS, PARENTS
+from hspace_gen.body.skeleton import BODY_JOINTS, PARENTS, VISIBILITY_NAMES
 from hspace_gen.dataset.frame import Frame
-from hspace_gen.dataset.reader import Dataset
 from hspace_gen.dataset.selection import seen_share
 from hspace_gen.drawing.layers import PERSON_COLOURS, washes
-from hspace_gen.drawing.sheets import save_sheet, sheet
-from hspace_gen.files import AnyPath, publish
-from hspace_gen.formats.video import write_mp4
 from hspace_gen.geometry.mesh import GAMMA
-from hspace_gen.records.frame import VISIBILITY_NAMES, FrameLabels
+from hspace_gen.records.frame import FrameLabels
 from hspace_gen.records.job import Job
 
 TILE_SIDE = 640
-SHEET_ROWS, SHEET_COLUMNS = 4, 3
 USUAL_LAYERS = ("picture", "tint", "boxes", "joints", "key")
 BACKDROP = 40
 
@@ -83,28 +77,3 @@ def _draw_person(
         for point in np.flatnonzero(near):
             hidden = states is not None and states[row, point] != VISIBILITY_NAMES.index("visible")
             pen.circle(pixels[point].tolist(), 1.5 * weight, fill="black" if hidden else "white")
-
-
-def save_video(
-    path: AnyPath, cameras: Sequence[Iterable[Frame]], fps: float, overlays: bool, side: int | None = None
-) -> AnyPath:
-    """Side by side, if there are several. With overlays, `side` is each one's longer side."""
-
-    def picture(frame: Frame) -> np.ndarray:
-        return overlay(frame, side or max(frame.rgb.shape)) if overlays else displayable(frame.rgb)
-
-    columns = math.ceil(math.sqrt(len(cameras)))
-    with publish(path) as file:
-        write_mp4(
-            file, (sheet([picture(one) for one in moment], columns) for moment in zip(*cameras, strict=True)), fps
-        )
-    return path
-
-
-def save_contact_sheet(dataset: Dataset, path: AnyPath) -> AnyPath | None:
-    """Frames from all through the dataset, if it has pictures."""
-    if not len(dataset) or dataset.index.job.image.renderer == "none":
-        return None
-    count = min(SHEET_ROWS * SHEET_COLUMNS, len(dataset))
-    numbers = ((np.arange(count) + np.arange(1, count + 1) * 0.618 % 1) / count * len(dataset)).astype(int)
-    return save_sheet(path, [overlay(dataset[number]) for number in numbers], min(SHEET_COLUMNS, count))

@@ -11,7 +11,8 @@ import numpy as np
 from hspace_gen.errors import InputError, suggest
 
 REQUIRED = ("key", "person_id", "joints_camera")
-OPTIONAL = ("vertices_camera", "betas", "pose", "root_orient_camera")
+PARAMETERS = ("betas", "pose", "root_orient_camera")
+OPTIONAL = ("vertices_camera", *PARAMETERS)
 FARTHEST = 1e6
 _SAVE = "Save it with np.savez(path, key=..., person_id=..., joints_camera=...), with `key` as text and no objects."
 
@@ -47,11 +48,10 @@ def read_predictions(file: Path | IO[bytes], name: str, most_bytes: float = np.i
             arrays = {key: _array(archive, member) for key, member in members.items()}
     except (OSError, ValueError, EOFError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{name} cannot be read as an npz file ({error}).", _SAVE) from error
-    for lacking in [
-        key for key in REQUIRED + ("betas", "pose") * bool({"betas", "pose"} & arrays.keys()) if key not in arrays
-    ]:
+    for lacking in [key for key in REQUIRED + PARAMETERS * bool(arrays.keys() & PARAMETERS) if key not in arrays]:
         raise InputError(
-            f"{name} has no array '{lacking}'.", _SAVE if lacking in REQUIRED else "Give both betas and pose."
+            f"{name} has no array '{lacking}'.",
+            _SAVE if lacking in REQUIRED else f"Give all of {', '.join(PARAMETERS)}.",
         )
     for key, values in arrays.items():
         kinds, what = {"key": ("US", "text"), "person_id": ("iu", "whole numbers")}.get(key, ("fiu", "numbers"))

@@ -135,8 +135,7 @@ class Scorer:
         else:
             predictions.shaped("betas", (body.beta_count,))
             poses = predictions.shaped("pose", (joints, 3), (3 * joints,)).reshape(-1, joints, 3).astype(float)
-            if "root_orient_camera" in arrays:
-                poses[:, 0] = predictions.shaped("root_orient_camera", (3,))
+            poses[:, 0] = predictions.shaped("root_orient_camera", (3,))
 
         def vertices(row: int) -> np.ndarray:
             if sources[row] < 0:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hspace_gen.body.skeleton import BODY_JOINTS, KEYPOINT, SIDES
+from hspace_gen.body.skeleton import BODY_JOINTS, KEYPOINT, SIDES, both
 from hspace_gen.dataset.frame import Frame
 from hspace_gen.dataset.people import Columns, stacked
 from hspace_gen.errors import InputError
@@ -43,6 +43,12 @@ def _write(export: Export, each: Each) -> Iterator[str]:
     rows = save_columns(export.out / "bedlam.npz", each(_sequence, export.dataset.sequences))
     betas = export.dataset.body.beta_count
     yield f"{rows} people. Build the model with flat_hand_mean=True, use_pca=False and num_betas={betas}."
+    yield f"`gender` is {_gender(export)}, from the name of the model's file. There is no `proj_verts`."
+
+
+def _gender(export: Export) -> str:
+    name = export.dataset.index.job.body.rpartition("/")[2].lower()
+    return next((gender for gender in ("female", "male") if gender in name), "neutral")
 
 
 def _sequence(export: Export, sequence: str) -> Columns:
@@ -51,11 +57,11 @@ def _sequence(export: Export, sequence: str) -> Columns:
 
 def _rows(export: Export, frame: Frame) -> Columns:
     """Loaders add `trans_cam` to the translation of `cam_ext`, so that holds what the true extrinsic leaves over."""
-    labels, body, image = frame.labels, export.dataset.body, export.dataset.index.job.image
+    labels, body = frame.labels, export.dataset.body
     count, folder = len(labels.person_id), f"seq_{frame.sequence[1:]}_c{frame.camera:02d}"
     name = export.save_picture(frame, f"images/{folder}/{folder}_{frame.number:04d}")
     pixels = np.nan_to_num(np.concatenate([labels.joints_2d, labels.keypoints_2d[:, _LANDMARKS]], axis=1), nan=-1)
-    framed = ((pixels >= 0) & (pixels < [image.width, image.height])).all(axis=2)[:, :BODY_JOINTS, None]
+    framed = frame.lens.in_frame(pixels)[:, :BODY_JOINTS, None]
     low, high = (
         extreme(pixels[:, :BODY_JOINTS], axis=1, where=framed, initial=start)
         for extreme, start in ((np.min, 1e6), (np.max, 0))
@@ -74,12 +80,12 @@ def _rows(export: Export, frame: Frame) -> Columns:
         "gtkps": np.pad(
             np.dstack([pixels, np.ones(pixels.shape[:2])]), [(0, 0), (0, KEYPOINTS - pixels.shape[1]), (0, 0)]
         ),
-        "hand_det_conf": np.ones((count, 2, 1)),
+        "hand_det_conf": framed[:, both("wrist")],
     }
     for hand, points in _HANDS.items():
         arrays[f"{hand}_c"] = (pixels[:, points].min(axis=1) + pixels[:, points].max(axis=1)) / 2
         arrays[f"{hand}_s"] = HAND_MARGIN * np.ptp(pixels[:, points], axis=1).max(axis=1) / BOX_UNIT
-    texts = {"imgname": np.full(count, name.removeprefix("images/")), "gender": np.full(count, "neutral")}
+    texts = {"imgname": np.full(count, name.removeprefix("images/")), "gender": np.full(count, _gender(export))}
     texts |= {"motion_info": labels.motion_id, "sub": labels.asset_id, "person_id": labels.person_id}
     kept = export.selection.people(labels) & (framed.sum(axis=(1, 2)) >= FEWEST_IN_FRAME)
     if (kept & (labels.in_frame_fraction < 1)).any():

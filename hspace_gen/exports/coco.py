@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as masks
 
-from hspace_gen.body.skeleton import KEYPOINT_NAMES
+from hspace_gen.body.skeleton import KEYPOINT_NAMES, VISIBILITY_NAMES
 from hspace_gen.dataset.frame import Frame
 from hspace_gen.exports.format import Each, Export, Format
 from hspace_gen.files import publish
-from hspace_gen.records.frame import VISIBILITY_NAMES
 
 _FLAGS = np.array([2 if name == "visible" else int(name.endswith("occluded")) for name in VISIBILITY_NAMES])
 _SKELETON = [

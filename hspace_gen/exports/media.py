@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hspace_gen.drawing.overlays import save_video
+from hspace_gen.drawing.summaries import save_video
 from hspace_gen.exports.format import Each, Export, Format
 from hspace_gen.files import publish_bytes
 from hspace_gen.formats.gltf_sequence import encode_sequence

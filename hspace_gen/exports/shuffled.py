@@ -68,7 +68,7 @@ def _hmr2_members(export: Export, frame: Frame) -> dict[str, bytes]:
     is_smpl, people = export.dataset.index.body.name == "smpl", []
     for row in np.flatnonzero(export.selection.people(labels)):
         pixels, size = joints.pixels[row], np.array([image.width, image.height])
-        framed = ((pixels >= -0.5) & (pixels < size - 0.5)).all(axis=1, keepdims=True)
+        framed = frame.lens.in_frame(pixels)[:, None]
         box = np.clip(labels.bbox_full[row].reshape(2, 2), -0.5, size - 0.5)
         pose, betas = (
             np.r_[labels.root_orient_camera[row], labels.pose[row, 1:].ravel()],

@@ -67,6 +67,8 @@ def _poses(export: Export, sequence: str) -> Columns:
 def _challenge(export: Export, each: Each) -> Iterator[str]:
     rows = save_columns(export.out / "people.npz", each(_questions, export.dataset.sequences))
     yield f"{rows} people to predict. It holds no labels, seeds or plans."
+    if export.dataset.index.job.seed < 2**32:
+        yield "Whoever guesses the job and its seed can make the labels. For a contest, use a long random seed."
 
 
 def _questions(export: Export, sequence: str) -> Columns:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hspace_gen.errors import InputError
-from hspace_gen.formats.skeletons import capture_from_local, euler_matrices
+from hspace_gen.formats.skeletons import capture_from_local, euler_matrices, require_short
 from hspace_gen.formats.text import malformed, numbers, table, text_lines
 from hspace_gen.records.motion import Capture
 
@@ -112,6 +112,7 @@ def _read_frames(path: Path, bones: dict[str, _Bone]) -> tuple[dict[str, np.ndar
         elif word.isdigit():
             require_whole_frames(frames)
             frames += 1
+            require_short(path, frames / AMC_FPS)
         elif word.upper() == ":RADIANS":
             radians_per_unit = 1.0
         elif not word.startswith(":"):

@@ -7,7 +7,7 @@ import numpy as np
 from hspace_gen.body.model import load_body
 from hspace_gen.body.skeleton import BODY_JOINTS, JOINT_NAMES, PARENTS
 from hspace_gen.errors import InputError
-from hspace_gen.formats.skeletons import capture_from_local
+from hspace_gen.formats.skeletons import capture_from_local, require_short
 from hspace_gen.geometry.rotations import to_matrix
 from hspace_gen.records.motion import Capture
 
@@ -24,6 +24,7 @@ def read_amass(path: Path) -> Capture:
                 f"{path} is not an AMASS motion: it needs poses, trans and {' or '.join(_RATE_KEYS)}.", "Leave it out."
             )
         root = file["trans"]
+        require_short(path, len(root) / rate)
         if len(root) != len(file["poses"]):
             raise ValueError("poses and trans have different numbers of frames")
         poses = file["poses"].reshape(len(root), -1, 3)

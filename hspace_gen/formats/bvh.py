@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hspace_gen.errors import InputError
-from hspace_gen.formats.skeletons import capture_from_local, euler_matrices
+from hspace_gen.formats.skeletons import capture_from_local, euler_matrices, require_short
 from hspace_gen.formats.text import malformed, numbers, table, text_lines
-from hspace_gen.records.motion import CLIP_FPS, FRAME_LIMIT, Capture
+from hspace_gen.records.motion import Capture
 
 _CHANNEL = re.compile(r"[XYZ](POSITION|ROTATION)")
 
@@ -34,8 +33,7 @@ def read_bvh(path: Path) -> Capture:
     )
     if seconds <= 0:
         raise malformed(path, lines[start + 2][0], "the frame time is not positive")
-    if count * seconds > FRAME_LIMIT / CLIP_FPS:
-        raise InputError(f"{path} lasts {count * seconds:.0f} s.", "Cut it into parts of at most half an hour.")
+    require_short(path, count * seconds)
     width = sum(len(joint.columns) for joint in joints)
     rows = table(path, [line for line, _ in lines[start + 3 :]], [text for _, text in lines[start + 3 :]], width)
     if len(rows) < count:

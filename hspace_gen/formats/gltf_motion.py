@@ -7,8 +7,9 @@ from scipy.interpolate import CubicHermiteSpline, make_interp_spline
 from scipy.spatial.transform import Rotation, Slerp
 
 from hspace_gen.formats.gltf_document import GltfDocument
+from hspace_gen.formats.skeletons import require_short
 from hspace_gen.geometry.rotations import frame
-from hspace_gen.records.motion import CLIP_FPS, FRAME_LIMIT, Capture
+from hspace_gen.records.motion import CLIP_FPS, Capture
 
 
 def read_gltf_captures(document: GltfDocument) -> dict[str, Capture]:
@@ -38,8 +39,7 @@ def _sample(document: GltfDocument, animation: dict[str, Any]) -> dict[int, dict
     samplers = [animation["samplers"][channel["sampler"]] for channel in channels]
     keys = [document.accessor(sampler["input"])[:, 0].astype(float) for sampler in samplers]
     start, end = min((times[0] for times in keys), default=0), max((times[-1] for times in keys), default=0)
-    if (end - start) * CLIP_FPS > FRAME_LIMIT:
-        raise ValueError(f"an animation is longer than {FRAME_LIMIT:,} frames")
+    require_short(document.path, end - start)
     times = start + np.arange(round((end - start) * CLIP_FPS) + 1) / CLIP_FPS
     animated: dict[int, dict[str, np.ndarray]] = {}
     for channel, sampler, at in zip(channels, samplers, keys, strict=True):

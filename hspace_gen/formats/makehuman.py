@@ -31,7 +31,7 @@ def read_item(path: Path) -> Item:
         sex: Any = next(iter(sexes)) if len(sexes := tags & {"male", "female"}) == 1 else "any"
         files, none = item_side_files(path), np.zeros((0, 3), np.int32)
         if path.suffix.lower() == ".mhmat":
-            if not is_skin(path):
+            if "diffuseTexture" not in keys or not _is_alone(path):
                 raise InputError(f"{path} is not a skin.", "Add the .mhclo file that uses it.")
             return Item(
                 "skin",
@@ -67,8 +67,15 @@ def is_skin(path: Path) -> bool:
     """A material says nothing of what it is for. Skins are tagged with a sex, or use the skin's shading or folder."""
     keys, _ = _statements(path)
     said = " ".join([*keys.get("tag", []), *keys.get("shaderParam", []), *path.absolute().parts[-3:-1]]).lower()
-    alone = not any(sibling.suffix.lower() == ".mhclo" for sibling in path.parent.iterdir())
-    return alone and "diffuseTexture" in keys and bool(re.search(r"\b(male|female|skins?)\b|standard_skin", said))
+    return (
+        _is_alone(path)
+        and "diffuseTexture" in keys
+        and bool(re.search(r"\b(male|female|skins?)\b|standard_skin", said))
+    )
+
+
+def _is_alone(path: Path) -> bool:
+    return not any(sibling.suffix.lower() == ".mhclo" for sibling in path.parent.iterdir())
 
 
 def item_side_files(path: Path) -> dict[str, Path | None]:
@@ -135,6 +142,6 @@ def _material(item: Path, path: Path) -> Material:
     images = {field: _find(item, path, keys[key][0]) for key, field in _MAPS.items() if key in keys}
     maps: dict[str, Any] = {field: image.read_bytes() for field, image in images.items() if image}
     material = Material(alpha_cutoff=_CUTOFF * (keys.get("transparent", [""])[0].lower() in ("true", "1")), **maps)
-    material.check()
+    material.check(path)
     colour = np.array(keys.get("diffuseColor", ["1 1 1"])[0].split(), float).reshape(3).clip(0, 1) ** GAMMA
     return material if material.texture else replace(material, colour=tuple(np.nan_to_num(colour).tolist()))

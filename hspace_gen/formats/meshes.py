@@ -52,7 +52,7 @@ def read_mesh(path: Path, triangle_limit: int, hide: Sequence[str] = ()) -> Mesh
         if not len(mesh.faces):
             raise InputError(f"{path} has collapsed: none of its triangles has an area.", "Export it again.")
         for material in mesh.materials:
-            material.check()
+            material.check(path)
     return mesh
 
 
@@ -72,11 +72,8 @@ def mesh_side_files(path: Path) -> dict[str, Path | None]:
     return {name: find_side_file(path, name) for name in names}
 
 
-def encode_ply(mesh: Mesh, colours: np.ndarray | None = None) -> bytes:
-    """Geometry, and sRGB vertex colours if given."""
-    return trimesh.exchange.ply.export_ply(
-        trimesh.Trimesh(mesh.vertices, mesh.faces, vertex_colors=colours, process=False)
-    )
+def encode_ply(mesh: Mesh) -> bytes:
+    return trimesh.exchange.ply.export_ply(trimesh.Trimesh(mesh.vertices, mesh.faces, process=False))
 
 
 def _declared_triangles(path: Path) -> int:

@@ -7,8 +7,15 @@ from jaxtyping import Float
 from scipy.spatial.transform import Rotation
 
 from hspace_gen.body.skeleton import chain_rotations, descendants
+from hspace_gen.errors import InputError
 from hspace_gen.geometry.rotations import rotate
-from hspace_gen.records.motion import Capture
+from hspace_gen.records.motion import LONGEST_SECONDS, Capture
+
+
+def require_short(path: object, seconds: float) -> None:
+    """Before the frames are worked through."""
+    if seconds > LONGEST_SECONDS:
+        raise InputError(f"{path} lasts {seconds:.0f} s.", "Cut it into parts of at most half an hour.")
 
 
 def euler_matrices(axes: str, radians: Float[np.ndarray, "frames axes"]) -> Float[np.ndarray, "frames 3 3"]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import trimesh
 
 from hspace_gen.formats.side_files import find_side_file
@@ -26,7 +27,7 @@ _MAP_OPTIONS = re.compile(r"^(-[a-z]+(\s+(-?[\d.]+|on|off)(?=\s))+\s+)*")
 def obj_side_file_names(path: Path) -> list[str]:
     libraries = _libraries(read_text(path))
     statements = _statements(path, libraries)
-    return libraries + [_MAP_OPTIONS.sub("", value) for key, value in statements if key in _MAPS]
+    return libraries + [value for key, value in statements if key in _MAPS]
 
 
 def read_obj_parts(path: Path) -> Iterator[tuple[str, Mesh]]:
@@ -59,12 +60,15 @@ def from_trimesh(part: trimesh.Trimesh, material: Material) -> Mesh:
 
 
 def _libraries(text: str) -> list[str]:
-    return re.findall(r"^[ \t]*mtllib[ \t]+(.+?)\s*$", text, re.MULTILINE)
+    lines = re.findall(r"^[ \t]*mtllib[ \t]+(.+?)\s*$", text, re.MULTILINE)
+    return [name for line in lines for name in re.split(r"(?i)(?<=\.mtl)\s+", line)]
 
 
 def _statements(path: Path, libraries: list[str]) -> Iterator[tuple[str, str]]:
     for library in filter(None, (find_side_file(path, name) for name in libraries)):
         for key, value in re.findall(r"^[ \t]*(\w+)[ \t]+(.+?)\s*$", read_text(library), re.MULTILINE):
+            if key.lower() in _MAPS:  # beside the library, or else beside the OBJ file
+                value = "/".join([*library.relative_to(path.parent).parts[:-1], _MAP_OPTIONS.sub("", value)])
             yield key.lower(), value
 
 
@@ -80,8 +84,19 @@ def _materials(path: Path, libraries: list[str]) -> dict[str, Material]:
             material = replace(material, emission=tuple(float(part) for part in (value.split() * 3)[:3]))
         elif key == "d":
             material = replace(material, alpha_cutoff=2.0 * (float(value) < 0.5))
-        elif key in _MAPS and (image := find_side_file(path, _MAP_OPTIONS.sub("", value))):
+        elif (
+            key in _MAPS
+            and (image := find_side_file(path, value))
+            and not (key.endswith("bump") and _is_heights(image))
+        ):
             material = replace(material, **{_MAPS[key]: image.read_bytes()})  # type: ignore[arg-type]
         materials[name] = material
     # Exporters leave any grey in Kd beside a texture, and mean the texture alone.
     return {name: replace(m, colour=(1.0, 1.0, 1.0)) if m.texture else m for name, m in materials.items()}
+
+
+def _is_heights(image: Path) -> bool:
+    """Exporters put both normal maps and grey maps of heights under `bump`."""
+    heights = Material(texture=image.read_bytes())
+    heights.check(image)
+    return bool(np.ptp(heights.texels()[::8, ::8, :3], axis=2).max() < 16)

@@ -1,13 +1,18 @@
 """Textured triangle meshes."""
 
+import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from warnings import catch_warnings
 
 import imageio.v3 as iio
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8
+from PIL import Image
 
+from hspace_gen.errors import InputError
 from hspace_gen.geometry.rotations import transform
 
 GAMMA = 2.2
@@ -36,13 +41,15 @@ class Material:
     emission: tuple[float, ...] = (0.0, 0.0, 0.0)
     emission_map: bytes | None = None
 
-    def check(self) -> None:
-        """Raises OSError if a texture cannot be decoded, or ValueError if it is too large to render."""
+    def check(self, owner: object) -> None:
+        """Raises OSError if a texture cannot be decoded."""
         for image in filter(
             None, (self.texture, self.normal_map, self.roughness_map, self.specular_map, self.emission_map)
         ):
-            if max(iio.improps(image, plugin="pillow", index=0).shape) > TEXTURE_LIMIT:
-                raise ValueError(f"a texture is more than {TEXTURE_LIMIT} pixels a side")
+            with suppress(Image.DecompressionBombError), catch_warnings(action="ignore"):
+                if max(Image.open(io.BytesIO(image)).size) <= TEXTURE_LIMIT:
+                    continue
+            raise InputError(f"{owner} has a texture of more than {TEXTURE_LIMIT} pixels a side.", "Scale it down.")
 
     def texels(self) -> UInt8[np.ndarray, "height width 4"]:
         return decode_texture(self.texture) if self.texture else np.full((1, 1, 4), 255, np.uint8)

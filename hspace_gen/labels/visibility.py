@@ -11,9 +11,10 @@ from hspace_gen.body.skeleton import (
     JOINT_PARTS,
     PARENTS,
     PART_NAMES,
+    VISIBILITY_NAMES,
 )
 from hspace_gen.geometry.camera import Camera
-from hspace_gen.records.frame import DEPTH_UNIT, VISIBILITY_NAMES, Images
+from hspace_gen.records.frame import DEPTH_UNIT, Images
 
 _COVER = {
     "nose": 0.035,

@@ -17,7 +17,7 @@ from hspace_gen.motion.feet import bearing_height, heels
 from hspace_gen.motion.mapping import map_joints
 from hspace_gen.motion.rotations import rest_frame, world_rotations
 from hspace_gen.motion.timeline import blend_frames
-from hspace_gen.records.motion import CLIP_FPS, FRAME_LIMIT, Capture, Clip
+from hspace_gen.records.motion import CLIP_FPS, LONGEST_SECONDS, Capture, Clip
 
 SHORTEST_SECONDS = 0.1
 GLITCHED_FRAMES = 5
@@ -32,7 +32,7 @@ def canonical_clip(
 ) -> tuple[Clip, str]:
     """The clip, and the capture's up axis. Raises InputError, whose message is to follow the file's name."""
     seconds = (len(capture.positions) - 1) / capture.fps
-    if not SHORTEST_SECONDS <= seconds <= FRAME_LIMIT / CLIP_FPS:
+    if not SHORTEST_SECONDS <= seconds <= LONGEST_SECONDS:
         raise InputError(f"lasts {seconds:.2f} s.", f"A motion has to last from {SHORTEST_SECONDS} s to half an hour.")
     capture = without_calibration_frames(capture)
     joints = map_joints(capture, joint_overrides or {})

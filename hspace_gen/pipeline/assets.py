@@ -1,33 +1,27 @@
 """Adding assets to a catalogue."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hspace_gen.body.model import BODY_NAME, load_body
+from hspace_gen.body.model import BODY_NAME
 from hspace_gen.body.smpl import open_body
-from hspace_gen.builtin.people.person import generated_scan
-from hspace_gen.builtin.recipes import SCAN, declaration
 from hspace_gen.catalogue.folder import Catalogue
 from hspace_gen.catalogue.listing import listing
 from hspace_gen.catalogue.packs import download, pack_catalogue, read_pack
 from hspace_gen.catalogue.sources import Source, find_files
-from hspace_gen.errors import HspaceError, InputError, suggest
-from hspace_gen.files import AnyPath, cache_folder
-from hspace_gen.formats.gltf_writer import encode_glb
+from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.files import AnyPath
 from hspace_gen.formats.settings import Model
 from hspace_gen.pipeline.preparing import Request, prepare_each
-from hspace_gen.pipeline.tasks import Runner, Task, Workflow
-from hspace_gen.records.asset import Kind, Manifest, Prepared, Provenance
+from hspace_gen.pipeline.tasks import Runner
+from hspace_gen.records.asset import Kind, Manifest, Provenance
 from hspace_gen.records.overrides import Overrides
 
 BATCH = 256
 """Files. Each batch is entered before the next begins, so an interrupted add keeps most of its work in view."""
-FIRST_SCAN_SEED = 10**6
-"""Beyond the seeds of the generated people, so that nobody is on both sides of a split."""
 
 
 @dataclass(frozen=True)
@@ -112,61 +106,6 @@ def _add(runner: Runner, additions: Sequence[Addition], folder: str | AnyPath, b
                 added.append(Added(source.path, known[new.identity], prepared.facts, old is None))
     listing(catalogue.folder)  # so that the next `assets list` is quick
     return added, refused
-
-
-def builtin_scans(runner: Runner, count: int) -> list[tuple[Catalogue, Manifest]]:
-    """Generates the files that the cache lacks. They are prepared when a job first uses them."""
-    if not count:
-        return []
-    catalogue, family = (
-        Catalogue.open(builtin_folder(), create=True),
-        next(one for one in declaration().assets if one.generator == SCAN),
-    )
-    names, present = (
-        [f"{family.id}_{number}" for number in range(count)],
-        {one.id: one for one in catalogue.manifests()},
-    )
-
-    def make(number: int, scratch: Path) -> Workflow[None]:
-        path = scratch / f"{names[number]}.glb"
-        path.write_bytes((yield Task("make", partial(_scan_file, FIRST_SCAN_SEED + number))))
-        addition, source = (
-            Addition(path, "scan", declaration().provenance(family), Overrides()),
-            Source.of(path, "scan"),
-        )
-        present[names[number]] = catalogue.enter(
-            _updated(_first_manifest(addition, source, ""), addition.provenance), source
-        )
-
-    if missing := [number for number, name in enumerate(names) if name not in present]:
-        runner.meter.expect("make", len(missing), "scans")
-        with tempfile.TemporaryDirectory() as scratch:
-            runner.run_all(make(number, Path(scratch)) for number in missing)
-    return [(catalogue, present[name]) for name in names]
-
-
-def builtin_folder() -> Path:
-    """The catalogue of the built-in scans."""
-    return cache_folder() / f"builtin-{declaration().version}"
-
-
-def _scan_file(seed: int) -> bytes:
-    return encode_glb(generated_scan(load_body(), seed))
-
-
-def prepare_all(runner: Runner, entries: Sequence[tuple[Catalogue, Manifest]], body: str) -> list[Prepared]:
-    """Each entry as it is prepared for this body and its manifest's overrides, which is done now if it has not been."""
-    requests, prepared = [Request(catalogue, one.kind, one, one.overrides, body) for catalogue, one in entries], []
-    for result, (catalogue, manifest) in zip(prepare_each(runner, requests), entries, strict=True):
-        if isinstance(result, HspaceError):
-            raise type(result)(f"the asset '{manifest.id}': {result.problem}", result.remedy)
-        if manifest.part not in result:
-            raise InputError(
-                f"the asset '{manifest.id}' of {catalogue.folder} has no part '{manifest.part}'.",
-                suggest(manifest.part, result),
-            )
-        prepared.append(result[manifest.part])
-    return prepared
 
 
 def _first_manifest(addition: Addition, source: Source, part: str) -> Manifest:

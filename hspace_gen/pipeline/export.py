@@ -50,23 +50,22 @@ class Settings:
 
 def export(runner: Runner, dataset: Dataset, name: str, out: AnyPath, settings: Settings) -> list[str]:
     """Returns what the user has to be told. Of several splits, each goes into a folder of its name."""
-    format_, dataset = FORMATS[name], dataset.only(settings.sequences) if settings.sequences else dataset
-    dataset = dataset.held_out() if name == "challenge" else dataset
+    format_, is_challenge = FORMATS[name], name == "challenge"
+    dataset = dataset.part(dataset.split or "test") if is_challenge else dataset
+    dataset = dataset.only(settings.sequences) if settings.sequences else dataset
     if not len(dataset):
         raise InputError(
-            f"{dataset.folder} has no finished sequence to export.", "Check --split, or run `generate` again."
+            f"{dataset.folder} has no finished {dataset.split + ' ' if dataset.split else ''}sequence to export.",
+            "Check --split, or run `generate` again.",
         )
     splits = dict.fromkeys(dataset.splits.values())
     parts = {out: dataset}
     if len(splits) > 1 and name not in WHOLE:
-        parts = {
-            out / split: dataset.only([one for one in dataset.sequences if dataset.splits[one] == split])
-            for split in splits
-        }
+        parts = {out / split: dataset.part(split) for split in splits}
     selection = Selection(
         settings.stride, format_.min_visible if settings.min_visible is None else settings.min_visible
     )
-    stage = partial(_stage, dataset, settings)
+    stage = partial(_stage, dataset, _studio(dataset, settings) if name == "gltf" else None)
     exports = [
         Export(
             own,
@@ -98,13 +97,17 @@ def export(runner: Runner, dataset: Dataset, name: str, out: AnyPath, settings: 
         for one in exports
         for note in format_.write(one, partial(each, one))
     ]
-    publish_bytes(out / "CREDITS.md", credits_page(dataset.index))
+    publish_bytes(out / "CREDITS.md", credits_page(dataset.index, with_ids=not is_challenge))
     return notes + [f"{len(dataset.missing)} of the job's sequences are not finished, and are left out."] * bool(
         dataset.missing
     )
 
 
-def _stage(dataset: Dataset, settings: Settings, sequence: str) -> Stage:
+def _studio(dataset: Dataset, settings: Settings) -> Studio:
     job = relocated(dataset.index, settings.catalogues, str(dataset.body_file) if dataset.body_file else None)
-    job = job.model_copy(update={"image": job.image.model_copy(update={"shutter": 0})})
-    return Studio.of(job, dataset.folder).stage(read_receipt(dataset.shard_path(sequence)).plan)
+    return Studio.of(job.model_copy(update={"image": job.image.model_copy(update={"shutter": 0})}), dataset.folder)
+
+
+def _stage(dataset: Dataset, studio: Studio | None, sequence: str) -> Stage:
+    assert studio
+    return studio.stage(read_receipt(dataset.shard_path(sequence)).plan)

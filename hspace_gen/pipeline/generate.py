@@ -14,17 +14,20 @@ from hspace_gen.dataset.index import (
     Index,
     finished_sequences,
     name_gaps,
+    read_index,
     shard_path,
     stored_sequences,
     unfinished,
     write_index,
 )
 from hspace_gen.dataset.reader import Dataset
-from hspace_gen.drawing.overlays import save_contact_sheet
+from hspace_gen.drawing.summaries import save_contact_sheet
 from hspace_gen.errors import HspaceError, InputError, OutageError, explained
 from hspace_gen.files import AnyPath, holds_files, publish_bytes, remove, sweep_abandoned
+from hspace_gen.pipeline.builtin_scans import keep_builtin_scans
 from hspace_gen.pipeline.doctor import check_nodes
-from hspace_gen.pipeline.pinning import keep_builtin_scans, new_index, resumed_index, with_this_release
+from hspace_gen.pipeline.pinning import new_index
+from hspace_gen.pipeline.resuming import resumed_index, with_this_release
 from hspace_gen.pipeline.revising import check_revision, revise
 from hspace_gen.pipeline.sequences import Studio, planning, rendering
 from hspace_gen.pipeline.tasks import Runner, Workflow
@@ -77,6 +80,8 @@ def generate(
         studio.store.require(asset.ref for asset in index.usable_assets if not asset.needs(revision.dropped))
         index = revise(index, revision, out) if revising else index
         write_index(out, index.model_copy(update={"complete": False}))
+    elif job.catalogues != read_index(out).job.catalogues:
+        studio.store.require(asset.ref for asset in index.usable_assets)
     try:
         _make_missing(runner, studio, index, out, run)
     finally:
@@ -128,6 +133,8 @@ def _clear_unfinished(out: AnyPath) -> None:
 
 def _conclude(runner: Runner, index: Index, out: AnyPath, run: Run) -> None:
     finished = finished_sequences(out)
+    # Another run may have revised or extended it meanwhile.
+    index = max(index, read_index(out), key=lambda one: (len(one.revisions), one.job.sequences))
     run.failures = dict(sorted(run.failures.items()))
     run.finished, run.gaps = sum(map(len, finished.values())), name_gaps(unfinished(index.job.sequences, finished))
     write_index(out, index.model_copy(update={"sequences": finished, "complete": not run.gaps, "gaps": run.gaps}))

@@ -20,7 +20,7 @@ from hspace_gen.drawing.previews import fit_preview
 from hspace_gen.drawing.sheets import save_sheet
 from hspace_gen.dressing.dress import dress
 from hspace_gen.dressing.wardrobe import find_slot
-from hspace_gen.errors import HspaceError, InputError
+from hspace_gen.errors import HspaceError, InputError, suggest
 from hspace_gen.files import REQUESTS_AT_ONCE, AnyPath
 from hspace_gen.fitting.detector import load_detector
 from hspace_gen.fitting.fit import complaint, fit_scan
@@ -93,6 +93,21 @@ def prepare_each(runner: Runner, requests: Sequence[Request]) -> list[Parts | Hs
     for number, result in runner.run(_prepare(distinct[key], models) for key in pending):
         results[pending[number]] = result
     return [results[request.catalogue, request.key] for request in requests]
+
+
+def prepare_all(runner: Runner, entries: Sequence[tuple[Catalogue, Manifest]], body: str) -> list[Prepared]:
+    """Each entry as it is prepared for this body and its manifest's overrides, which is done now if it has not been."""
+    requests, prepared = [Request(catalogue, one.kind, one, one.overrides, body) for catalogue, one in entries], []
+    for result, (catalogue, manifest) in zip(prepare_each(runner, requests), entries, strict=True):
+        if isinstance(result, HspaceError):
+            raise type(result)(f"the asset '{manifest.id}': {result.problem}", result.remedy)
+        if manifest.part not in result:
+            raise InputError(
+                f"the asset '{manifest.id}' of {catalogue.folder} has no part '{manifest.part}'.",
+                suggest(manifest.part, result),
+            )
+        prepared.append(result[manifest.part])
+    return prepared
 
 
 def _prepare(request: Request, models: Parcel | None) -> Workflow[Parts]:

@@ -9,11 +9,12 @@ from typing import Any, Literal
 from hspace_gen.body.smpl import open_body
 from hspace_gen.catalogue.store import file_name
 from hspace_gen.dataset.comparison import Difference, compare
-from hspace_gen.dataset.index import BUILTIN_FOLDER, Index, read_index, read_receipt, shard_path, write_index
+from hspace_gen.dataset.index import BUILTIN_FOLDER, RELEASE, Index, read_index, read_receipt, shard_path, write_index
 from hspace_gen.dataset.reader import Dataset
 from hspace_gen.drawing.maps import top_down
-from hspace_gen.drawing.overlays import displayable, save_contact_sheet, save_video
+from hspace_gen.drawing.overlays import displayable
 from hspace_gen.drawing.sheets import save_sheet
+from hspace_gen.drawing.summaries import save_contact_sheet, save_video
 from hspace_gen.errors import InputError, suggest
 from hspace_gen.files import AnyPath, locate, names_in, publish_bytes, require_empty
 from hspace_gen.formats.gltf_sequence import encode_sequence
@@ -77,12 +78,12 @@ def regenerate(
     require_empty(out)
     shard = shard_path(folder, sequence_split(job.splits, number), sequence)
     if is_finished := shard.with_suffix(".json").exists():
-        plan = read_receipt(shard).plan
+        plan = (receipt := read_receipt(shard)).plan
     elif index.is_excerpt:
         raise InputError(f"{folder} holds only one regenerated sequence.", "Give the dataset that it came from.")
     else:
         (plan,) = runner.run_all([single(planning(Studio.of(original, folder), index)(number))])
-    studio.store.require(plan.assets)
+    studio.store.require(plan.assets, as_pinned=is_finished and receipt.versions["hspace-gen"] != RELEASE)
 
     def write(name: str, content: bytes) -> None:
         publish_bytes(out / name, content)

@@ -15,7 +15,7 @@ from hspace_gen.catalogue.store import Store
 from hspace_gen.dataset.index import BUILTIN_FOLDER, INDEX_FILE, Index
 from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
-from hspace_gen.errors import HspaceError, OutageError
+from hspace_gen.errors import OutageError, explained
 from hspace_gen.files import AnyPath, locate
 from hspace_gen.labels.samples import samples
 from hspace_gen.pipeline.tasks import Task
@@ -86,10 +86,9 @@ def _plan(studio: Studio, text: str, number: int) -> Plan:
             plan = plan_sequence(studio.body.open(), Draw.of(studio.job, number, assets, studio.store, redraws))
             if not dropped & {asset.id for asset in plan.assets}:
                 return plan
-        except OutageError:
-            raise
-        except HspaceError:
-            pass
+        except Exception as error:  # whatever the dropped asset did
+            if isinstance(explained(error), OutageError):
+                raise
         assets = tuple(asset for asset in assets if not asset.needs(drop))
     return plan_sequence(studio.body.open(), Draw.of(studio.job, number, assets, studio.store, redraws))
 

@@ -15,7 +15,7 @@ from hspace_gen.drawing.overlays import displayable
 from hspace_gen.drawing.previews import film_strip, person_preview, rest_fit_preview
 from hspace_gen.drawing.sheets import save_sheet, sheet
 from hspace_gen.errors import InputError, suggest
-from hspace_gen.pipeline.assets import prepare_all
+from hspace_gen.pipeline.preparing import prepare_all
 from hspace_gen.pipeline.sequences import Studio
 from hspace_gen.pipeline.tasks import Runner
 from hspace_gen.planning.draw import Draw

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from hspace_gen.dataset.index import name_gaps
 from hspace_gen.dataset.reader import Dataset
 from hspace_gen.dataset.verification import sequence_faults
 from hspace_gen.pipeline.tasks import Runner, Task, single
@@ -17,5 +16,5 @@ def verify(runner: Runner, dataset: Dataset) -> list[str]:
     tasks = (Task("verify", partial(sequence_faults, dataset, name), patience=PATIENCE) for name in dataset.sequences)
     results = runner.run_in_order(map(single, tasks))
     faults = [fault for result in results for fault in (result if isinstance(result, list) else [result.problem])]
-    gaps = name_gaps(int(name[1:]) for name in dataset.missing)
+    gaps = dataset.gaps
     return [f"these sequences are not finished: {', '.join(gaps)}"] * bool(gaps) + faults

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import get_args
 
+from scipy.constants import golden
+
 from hspace_gen.errors import InputError, suggest
 from hspace_gen.records.asset import Kind, Manifest, Pinned
 from hspace_gen.records.job import Job, Selection, Splits
@@ -12,7 +14,8 @@ from hspace_gen.records.plan import Split
 
 JOB_KEYS: dict[Kind, str] = {"scan": "people", "motion": "motions", "scene": "scenes", "sky": "skies"}
 _SELECTIONS: dict[Kind, str] = JOB_KEYS | {"wardrobe": "wardrobe"}
-_GOLDEN = (5**0.5 - 1) / 2
+_SEED_STEP = 2**0.5 - 1
+"""Not the golden ratio, which spreads the skin tones."""
 
 
 def weights(job: Job, manifests: Sequence[Manifest | Pinned]) -> list[float]:
@@ -47,14 +50,23 @@ def _matches(manifest: Manifest | Pinned, pattern: str) -> bool:
 
 def sequence_split(splits: Splits, index: int) -> Split:
     """Any run of sequences is shared out nearly exactly, and adding more moves none."""
-    return _split_at(splits, (index + 1) * _GOLDEN % 1)
+    return _split_at(splits, (index + 1) * (golden - 1) % 1)
+
+
+def asset_split(splits: Splits, asset: Pinned) -> Split:
+    """The seeds of each generated family are shared out evenly, so that every split has every family."""
+    if not asset.recipe:
+        return subject_split(splits, asset.subject)
+    return _split_at(splits, (_rank(asset.recipe.generator) + asset.recipe.seed * _SEED_STEP) % 1)
 
 
 def subject_split(splits: Splits, subject: str) -> Split:
     """Depends on the name alone, so that adding assets never moves an old one."""
-    return _split_at(
-        splits, int.from_bytes(hashlib.sha256(subject.encode(errors="surrogateescape")).digest()[:8]) / 2**64
-    )
+    return _split_at(splits, _rank(subject))
+
+
+def _rank(name: str) -> float:
+    return int.from_bytes(hashlib.sha256(name.encode(errors="surrogateescape")).digest()[:8]) / 2**64
 
 
 def _split_at(splits: Splits, rank: float) -> Split:
@@ -64,9 +76,7 @@ def _split_at(splits: Splits, rank: float) -> Split:
 def pool(job: Job, assets: Sequence[Pinned], kind: Kind, split: Split) -> list[Pinned]:
     held_out = JOB_KEYS[kind] in job.splits.by
     return [
-        asset
-        for asset in assets
-        if asset.kind == kind and (not held_out or subject_split(job.splits, asset.subject) == split)
+        asset for asset in assets if asset.kind == kind and (not held_out or asset_split(job.splits, asset) == split)
     ]
 
 

@@ -17,7 +17,7 @@ class Provenance(Strict):
     credit: str = ""
     tags: Words = ()
     subject: str = ""
-    """Assets with one subject stay on one side of a split. The file's stem unless given."""
+    """Assets with one subject stay on one side of a split. Its first id unless given."""
 
 
 class Manifest(Provenance):

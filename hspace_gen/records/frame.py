@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt8, UInt16
 
-VISIBILITY_NAMES = ("visible", "self_occluded", "person_occluded", "scene_occluded", "out_of_frame", "behind_camera")
 FLOW_NAMES = ("visible", "occluded", "out_of_frame", "no_such_frame")
 DEPTH_UNIT = 0.001
 """Metres in one step of a depth image."""

@@ -22,14 +22,14 @@ def _as_weights(value: Any) -> Any:
 
 def _as_whole(value: Any) -> Any:
     """So that 1e3 counts."""
-    return float(value) if isinstance(value, str) else value
+    return float(value) if isinstance(value, str) and not value.isdecimal() else value
 
 
 Whole = Annotated[int, BeforeValidator(_as_whole)]
 _Count = Annotated[int, Field(ge=1, le=MOST_PEOPLE)]
 _Generated = Annotated[Whole, Field(ge=0, le=100_000)]
 """How many of the built-in assets to draw from."""
-_Side = Annotated[int, Field(ge=16, le=LARGEST_SIDE)]
+_Side = Annotated[Whole, Field(ge=16, le=LARGEST_SIDE)]
 _Share = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -40,7 +40,7 @@ class Selection(Strict):
 
 class People(Selection):
     count: Annotated[tuple[_Count, _Count], *NUMBER_OR_RANGE] = (3, 7)
-    shapes: int = Field(default=16, ge=1)
+    shapes: Whole = Field(default=16, ge=1)
     generated: _Generated = 200
     scanned: Whole = Field(default=0, ge=0, le=1000)
     """Built-in people who are written as scans and fitted."""
@@ -74,7 +74,7 @@ class Image(Strict):
     shutter: float = Field(default=0.0, ge=0, le=0.2)
     noise: float = Field(default=0.0, ge=0, le=0.5)
     white_balance: float = Field(default=0.0, ge=0, le=1)
-    samples: int = Field(default=16, ge=1)
+    samples: Whole = Field(default=16, ge=1)
     """For each pixel, in Cycles."""
 
 

@@ -6,8 +6,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 CLIP_FPS = 60
-FRAME_LIMIT = 30 * 60 * CLIP_FPS
-"""Half an hour."""
+LONGEST_SECONDS = 30 * 60
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,8 @@ COLUMNS = {
 def evaluation_app(dataset: Dataset, layout: str, selection: Selection, database: Path, most_bytes: int) -> Flask:
     scorer, app, one_at_a_time = Scorer(dataset, layout, selection), new_app(), threading.Lock()
     benchmark = [
-        dataset.index.model_dump_json(include={"assets", "revisions"}),
-        dataset.index.job.seed,
+        dataset.index.model_dump_json(include={"assets", "revisions", "body"}),
+        dataset.index.job.model_dump_json(exclude={"sequences", "catalogues", "body"}),
         dataset.sequences,
         layout,
         selection,

@@ -9,7 +9,7 @@ import numpy as np
 from flask import Flask, Response, jsonify, request
 
 from hspace_gen.body.skeleton import BODY_JOINTS
-from hspace_gen.dataset.index import name_gaps, read_receipt
+from hspace_gen.dataset.index import read_receipt
 from hspace_gen.dataset.members import encode_sample
 from hspace_gen.dataset.reader import Dataset
 from hspace_gen.drawing.maps import top_down
@@ -42,7 +42,7 @@ def viewer_app(dataset: Dataset) -> Flask:
             name=dataset.folder.name,
             sequences=len(dataset.sequences),
             frames=len(dataset),
-            gaps=name_gaps(int(name[1:]) for name in dataset.missing)[:10],
+            gaps=dataset.gaps[:10],
             page=PAGE,
             shots=shots.model_dump(),
             fps=job.fps,

@@ -34,6 +34,12 @@ class Cloth:
     values: Float[np.ndarray, "vertices values"]
     faces: Int[np.ndarray, "faces 3"]
 
+    @classmethod
+    def on(cls, body: BodyModel) -> "Cloth":
+        """The whole skin, with only places and weights."""
+        blank = np.zeros((len(body.vertices.template), _COLUMNS["weights"].start - 3))
+        return cls(np.c_[body.vertices.template, blank, body.vertices.weights], body.faces)
+
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[:, _COLUMNS[name]]
 
@@ -79,11 +85,8 @@ def _blank() -> tuple[Cloth, np.ndarray, sparse.csr_array]:
     neighbours.
     """
     body = load_body()
-    template, weights = body.vertices.template, body.vertices.weights
-    values = np.c_[
-        template, np.zeros((len(template), 13)), weights, body.vertices.directions.reshape(len(template), -1)
-    ]
-    whole, width = Cloth(values[:, : 16 + weights.shape[1]], body.faces), 16 + weights.shape[1]
+    whole = Cloth.on(body)
+    values, width = np.c_[whole.values, body.vertices.directions.reshape(len(whole.values), -1)], whole.values.shape[1]
     kept = np.minimum.reduce([0.535 - whole.y - whole.z.clip(0.04) + 0.04, whole.y + 0.835, 1.03 - whole.down_arm])
     values, faces = cut(values.astype(np.float32), body.faces, kept)
     for _ in range(3):

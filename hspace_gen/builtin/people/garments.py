@@ -194,7 +194,7 @@ def skirt(form: Form, waist: float, end: float, flare: float, material: Material
     points = around(radii + pleats * (0.004 + 0.25 * flare * depth), levels, angles, centre).reshape(-1, 3)
     shade = (1 - 0.3 * min(1, 0.3 + 4 * flare) * (pleats.max(axis=1, keepdims=True) - pleats)).reshape(-1, 1)
 
-    y, left = places.repeat(len(angles)), step(np.tile(np.sin(angles), len(places)), -0.75, 0.75)
+    y, left = places.repeat(len(angles)), step(np.tile(np.sin(angles), len(places)), -0.45, 0.45)
     legs, shins, weights = step(y, 0.02, -0.2), 0.7 * step(y, -0.36, -0.6), np.zeros((len(points), len(PARENTS)))
     weights[:, JOINT["spine1"]] = 0.5 * step(y, 0.02, 0.14)
     weights[:, both("hip")] = (legs * (1 - shins))[:, None] * np.c_[left, 1 - left]

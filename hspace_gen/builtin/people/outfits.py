@@ -59,7 +59,7 @@ def dress_up(form: Form, female: bool, random: Random, trousers_only: bool = Fal
     if below in ("skirt", "dress"):
         lower, end = upper if below == "dress" else fabric(random, FLOWING | {"denim": 1}), random.uniform(-0.62, -0.28)
         # A slip of the same fabric: where a leg comes through the skirt, the skirt is what shows.
-        layers.append(trousers(form, waist, end + 0.07, 0, lower, random))
+        layers.append(trousers(form, waist, end + 0.04, 0, lower, random))
         skirts.append(skirt(form, waist, end, random.uniform(0.02, 0.22), lower, random))
     else:
         end = random.uniform(-0.38, -0.22 if female else -0.28) if below == "shorts" else end

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.constants import golden
 
 from hspace_gen.body.hands import finger_pose
 from hspace_gen.body.model import BodyModel
@@ -23,8 +24,6 @@ from hspace_gen.geometry.mesh import Mesh
 from hspace_gen.records.person import RiggedPerson
 from hspace_gen.records.wardrobe import Item
 
-_GOLDEN = (5**0.5 - 1) / 2
-
 
 def is_female(seed: int) -> bool:
     return seed % 2 == 1
@@ -35,7 +34,7 @@ def generated_person(
 ) -> RiggedPerson:
     """Sexes alternate and skin tones spread evenly, however few seeds are taken. What the wardrobe lacks is made."""
     random, items = np.random.default_rng([seed, 1]), {item.slot: item for item in wardrobe}
-    female, darkness = is_female(seed), (0.35 + seed // 2 * _GOLDEN + 0.5 * (seed % 2)) % 1
+    female, darkness = is_female(seed), (0.35 + seed // 2 * golden + 0.5 * (seed % 2)) % 1
     betas, years = draw_adult(female, random)
     form, hair = Form(body, betas), Hair.draw(female, years, darkness, random)
     pieces = [
@@ -56,7 +55,7 @@ def generated_person(
         hidden |= body.vertices.template[:, 1] < collar - 0.008
         if layers and collar == LOW and (not ankles_show or random.random() < 0.4):
             pieces += socks(form, random.uniform(-0.77, -0.72), plain(near(random, *NEUTRALS), 0.9)).pieces(layers)
-    places = Cloth(np.c_[body.vertices.template, np.zeros((len(hidden), 13)), body.vertices.weights], body.faces)
+    places = Cloth.on(body)
     for layer in layers:
         hidden |= layer.covers(places) > 0
 

@@ -111,12 +111,12 @@ def shelves(kit: Kit, decor: Decor, width: float) -> None:
             )
 
 
-def cabinet(kit: Kit, look: Look, width: float, height: float, depth: float, z: float = 0.0) -> None:
-    kit.box(look, (0, -depth / 2, z), (width, depth - 0.02, height))
+def cabinet(kit: Kit, look: Look, width: float, height: float, depth: float) -> None:
+    kit.box(look, (0, -depth / 2, 0), (width, depth - 0.02, height))
     doors = max(round(width / 0.5), 1)
     for x in (np.arange(doors) + 0.5) * width / doors - width / 2:
-        kit.box(look, (x, -depth, z + 0.05), (width / doors - 0.015, 0.025, height - 0.07))
-        kit.box(STEEL, (x + 0.35 * width / doors, -depth - 0.02, z + min(0.7 * height, 1)), (0.014, 0.02, 0.12))
+        kit.box(look, (x, -depth, 0.05), (width / doors - 0.015, 0.025, height - 0.07))
+        kit.box(STEEL, (x + 0.35 * width / doors, -depth - 0.02, min(0.7 * height, 1)), (0.014, 0.02, 0.12))
 
 
 def wardrobe(kit: Kit, decor: Decor, width: float) -> None:

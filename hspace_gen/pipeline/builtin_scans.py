@@ -1,0 +1,66 @@
+"""The built-in people who are written as unrigged files, and fitted like a user's."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from hspace_gen.body.model import load_body
+from hspace_gen.builtin.people.person import generated_scan
+from hspace_gen.builtin.recipes import SCAN, declaration
+from hspace_gen.catalogue.folder import Catalogue, store_folder
+from hspace_gen.catalogue.sources import Source
+from hspace_gen.catalogue.store import Store, file_name
+from hspace_gen.dataset.index import BUILTIN_FOLDER, Index
+from hspace_gen.files import AnyPath, cache_folder, names_in
+from hspace_gen.formats.gltf_writer import encode_glb
+from hspace_gen.pipeline.tasks import Runner, Task, Workflow
+from hspace_gen.records.asset import Manifest
+from hspace_gen.records.job import BUILTIN
+
+FIRST_SCAN_SEED = 10**6
+"""Beyond the seeds of the generated people, so that nobody is on both sides of a split."""
+
+
+def builtin_scans(runner: Runner, count: int) -> list[tuple[Catalogue, Manifest]]:
+    """Generates the files that the cache lacks. They are prepared when a job first uses them."""
+    if not count:
+        return []
+    catalogue, family = (
+        Catalogue.open(builtin_folder(), create=True),
+        next(one for one in declaration().assets if one.generator == SCAN),
+    )
+    names, present = (
+        [f"{family.id}_{number}" for number in range(count)],
+        {one.id: one for one in catalogue.manifests()},
+    )
+
+    def make(number: int, scratch: Path) -> Workflow[None]:
+        path = scratch / f"{names[number]}.glb"
+        path.write_bytes((yield Task("make", partial(_scan_file, FIRST_SCAN_SEED + number))))
+        source, name, provenance = Source.of(path, "scan"), names[number], declaration().provenance(family)
+        facts = {"id": name, "kind": "scan", "source": path.name, "source_sha256": source.sha256, "subject": name}
+        present[name] = catalogue.enter(Manifest.model_validate(provenance.model_dump() | facts), source)
+
+    if missing := [number for number, name in enumerate(names) if name not in present]:
+        runner.meter.expect("make", len(missing), "scans")
+        with tempfile.TemporaryDirectory() as scratch:
+            runner.run_all(make(number, Path(scratch)) for number in missing)
+    return [(catalogue, present[name]) for name in names]
+
+
+def builtin_folder() -> Path:
+    """The catalogue of the built-in scans."""
+    return cache_folder() / f"builtin-{declaration().version}"
+
+
+def _scan_file(seed: int) -> bytes:
+    return encode_glb(generated_scan(load_body(), seed))
+
+
+def keep_builtin_scans(index: Index, out: AnyPath) -> None:
+    """Another machine would fit them differently, so the dataset holds them."""
+    folder = store_folder(builtin_folder())
+    cached = set(names_in(folder)) if BUILTIN in index.job.catalogues else ()
+    for asset in index.usable_assets:
+        if file_name(asset.sha256) in cached:
+            Store((folder,)).copy(asset.ref, out / BUILTIN_FOLDER)
