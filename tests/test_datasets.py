@@ -52,6 +52,8 @@ def test_receipts_describe_their_shards_and_the_index_the_dataset(demo):
 
 
 def test_the_documented_fields_are_the_stored_ones(demo):
+    stored = json.loads((demo.folder / "dataset.json").read_text())
+    assert (stored["depth_unit_metres"], stored["depth_no_hit"]) == (0.001, 0)
     page, sizes = (ROOT / "docs/dataset.md").read_text(), {"P": 3, "J": 52, "N": 33, "B": 64}
     for field in fields(FrameLabels):
         assert "| `{}` | {dtype} | {shape} | {meaning} |".format(field.name, **field.metadata) in page

@@ -1,20 +1,25 @@
 """Label images against geometry that is known."""
 
+import ctypes
+import gc
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from hspace_gen.body.skeleton import JOINT, KEYPOINT, PART, VISIBILITY_NAMES
+from hspace_gen.body.layouts import LAYOUTS, layout_joints
+from hspace_gen.body.skeleton import JOINT, JOINT_NAMES, KEYPOINT, PART, VISIBILITY_NAMES
 from hspace_gen.dataset.index import read_receipt
 from hspace_gen.formats.gltf_writer import encode_glb
 from hspace_gen.formats.meshes import read_mesh
+from hspace_gen.geometry.camera import Camera
 from hspace_gen.geometry.mesh import Material, interpolate, join
 from hspace_gen.geometry.rays import RayCaster
 from hspace_gen.pipeline.sequences import Studio
 from hspace_gen.planning.staging import set_stage
 from hspace_gen.records.frame import FLOW_NAMES
+from hspace_gen.rendering.device import open_context
 from hspace_gen.rendering.renderers import render
 from tests.shapes import box, sphere, standing_pose
 from tests.staging import EVERY_LABEL, GROUND, camera, person, shoot, staged
@@ -112,6 +117,11 @@ def test_with_only_the_left_arm_raised_the_highest_pixels_are_the_left_hand():
     x, y = frame["labels"].joints_2d[0, JOINT["left_middle1"]].round().astype(int)
     assert frame["parts"][tuple(top)] == frame["parts"][y, x] == PART["left_hand"]
     assert top[1] > 150
+    lens = Camera(frame["labels"].K, np.eye(4), 300, 400)
+    for layout in LAYOUTS:
+        joints = layout_joints(layout, JOINT_NAMES, lens, vars(frame["labels"]))
+        x, y = joints.pixels[0, joints.names.index("left_wrist")].round().astype(int)
+        assert frame["parts"][y, x] in (PART["left_hand"], PART["left_forearm"])
 
 
 def test_holes_in_a_cutout_and_clear_glass_hide_nobody(tmp_path):
@@ -227,3 +237,20 @@ def test_pyrender_draws_the_same_labels(body, dataset):
     for a, b in zip(ours, theirs, strict=True):
         assert a.pixels_alone == pytest.approx(b.pixels_alone, rel=0.002, abs=2)
         assert np.percentile(np.abs(a.depth.astype(int) - b.depth)[a.instance > 0], 99) <= 1
+
+
+def test_finished_sequences_leave_nothing_on_the_device():
+    def objects_after(sequences):
+        for _ in range(sequences):
+            shoot(*staged(box((-9, -9, -1), (9, 9, 0)), [person()], FRONT, width=32, height=32))
+        gc.collect()
+        gl, kinds = ctypes.CDLL("libGL.so.1"), ("Texture", "Buffer", "Framebuffer", "Renderbuffer", "VertexArray")
+        with open_context() as context:
+            context.gc()
+            control = context.texture((1, 1), 4)
+            counts = [sum(exists(name) & 1 for name in range(1, 50_000)) for exists in (gl[f"glIs{one}"] for one in kinds)]
+            del control
+        return counts
+
+    warm = objects_after(4)
+    assert objects_after(3) == warm != [0] * 5

@@ -1,6 +1,8 @@
 """Adding assets to a catalogue."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -83,9 +85,12 @@ def _add(runner: Runner, additions: Sequence[Addition], folder: str | AnyPath, b
     refused: list[HspaceError] = []
     for first in range(0, len(additions), BATCH):
         wanted: list[tuple[Addition, Source, Request]] = []
-        for addition in additions[first : first + BATCH]:
+        batch = additions[first : first + BATCH]
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as readers:  # looking into an FBX file converts it
+            sources = [readers.submit(Source.of, addition.path, addition.kind) for addition in batch]
+        for addition, found in zip(batch, sources, strict=True):
             try:
-                source = Source.of(addition.path, addition.kind)
+                source = found.result()
                 merged = _updated(earlier.get((addition.kind, source.sha256), Overrides()), addition.overrides)
                 _require_side_files(source, addition.kind, merged)
             except InputError as error:
