@@ -19,7 +19,7 @@ from hspace_gen.pipeline.sequences import Studio, planning, rendering
 from hspace_gen.pipeline.tasks import Runner, SerialExecutor, Task, Workflow, single
 from hspace_gen.planning.jobs import load_job
 
-FEW_ASSETS = ["seed=41", "people.scanned=0", "people.generated=6", "motions.generated=10", "scenes.generated=1"]
+FEW_ASSETS = ["seed=41", "people.scanned=0", "people.generated=4", "motions.generated=10", "scenes.generated=1"]
 SHORT = [*FEW_ASSETS, "sequences=1", "fps=8"]
 TINY = [*FEW_ASSETS, "seconds=0.1", "fps=10", "people.count=1", "cameras.corner=1", "image.renderer=none"]
 CORES = len(os.sched_getaffinity(0))
