@@ -38,7 +38,7 @@ programs:
 
 # TrackEval asks for the OpenCV build that needs a display, and works with the other.
 .venv/installed-oracles: .venv/installed-dev
-	$(BIN)/pip install --quiet --editable '.[torch]' matplotlib tabulate
+	$(BIN)/pip install --quiet --no-compile --editable '.[torch]' matplotlib tabulate
 	$(BIN)/pip install --quiet --no-deps trackeval
 	@touch $@
 

@@ -56,7 +56,7 @@ def _commands(folder: Path, times: int) -> Iterator[tuple[str, tuple[float, floa
     )
     yield "its first frame", (_first_frame(data, folder / "first"), np.nan)
     for name in EXPORTS:
-        yield f"export {name}", _run("export", data, name, "--out", folder / name)
+        yield f"export {name}", _run("export", data, name, "--split", "train", "--out", folder / name)
     with np.load(folder / "h36m/h36m.npz") as poses:
         np.savez(folder / "guess.npz", **{name: poses[name] for name in ("key", "person_id", "joints_camera")})
     yield "evaluate", _run("evaluate", data, folder / "guess.npz", "--layout", "h36m17_right_first")

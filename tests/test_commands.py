@@ -60,7 +60,7 @@ def test_bad_input_gets_one_message_and_status_2_and_writes_nothing(tmp_path, ar
 
 
 def test_a_dry_run_foresees_the_frames_and_the_disk_and_writes_nothing(demo, tmp_path):
-    printed = run("generate", "demo", "--out", tmp_path / "out", "--dry-run", *SMALL_JOB).stdout
+    printed = run("generate", "demo", "--out", tmp_path / "out", "--dry-run", "--workers", 1, *SMALL_JOB).stdout
     megabytes = float(re.search(r"40 frames.*\nAbout ([\d.]+) MB", printed)[1])
     assert megabytes == pytest.approx(sum(shard.stat().st_size for shard in demo.shards) / 1e6, rel=0.2)
     assert not list(tmp_path.iterdir())

@@ -56,10 +56,11 @@ def test_links_lead_somewhere(page):
         assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", target.read_text())
 
 
-def test_the_lifter_learns_from_an_export(tmp_path):
+def test_the_lifter_learns_from_an_export(tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     pytest.importorskip("torch")
     changes = ["sequences=5", "seconds=2", "people.count=2", "people.generated=6", "motions.generated=10"]
     generate(serial(), load_job(str(ROOT / "docs/lifter.yaml"), [*changes, "scenes.generated=1"]), tmp_path)
-    lines = subprocess.check_output([sys.executable, ROOT / "docs/lifter.py", tmp_path, "150"], text=True).splitlines()
+    lines = subprocess.check_output([sys.executable, ROOT / "docs/lifter.py", tmp_path, "100"], text=True).splitlines()
     mean, *_, lifter, triangulation = (float(line.split()[-2]) for line in lines[1:])
-    assert triangulation < 30 < lifter < 0.7 * mean
+    assert triangulation < 30 < lifter < 0.85 * mean

@@ -17,8 +17,10 @@ from hspace_gen.dataset.index import read_receipt
 from hspace_gen.dataset.writer import shard_writer
 from hspace_gen.errors import HspaceError
 from hspace_gen.files import file_sha256
+from hspace_gen.pipeline.generate import generate
 from hspace_gen.pipeline.tasks import RETRIES
-from tests.running import TINY_JOB, launch, receipts_of, run, shards_of
+from hspace_gen.planning.jobs import load_job
+from tests.running import TINY_CHANGES, TINY_JOB, launch, receipts_of, run, serial, shards_of
 from tests.servers import busy_workers, family, wait_for
 
 INJECTED = """
@@ -125,11 +127,12 @@ def test_a_full_disk_loses_no_finished_work(tiny, tmp_path):
         mount -o remount,size=$(($(du -sk disk | cut -f1) + $(du -sk begun/dataset.json | cut -f1) + 24))k disk
         "$@" --out disk/out; echo "status $?"; cp -r disk/out full
     """
-    result = run("generate", "demo", *TINY_JOB, wrapper=["unshare", "--mount", "sh", "-c", script, "sh"], cwd=tmp_path)
+    wrapper = ["unshare", "--mount", "sh", "-c", script, "sh"]
+    result = run("generate", "demo", *TINY_JOB, "--workers", 1, wrapper=wrapper, cwd=tmp_path)
     assert ("No space left" in result.stderr, "status 1" in result.stdout) == (True, True)
     assert {"s000000.tar", "s000001.tar"} <= set(shards_of(tmp_path / "full"))
     assert hspace_gen.open_dataset(tmp_path / "full").missing
-    run("generate", "demo", *TINY_JOB, "--out", tmp_path / "full")
+    generate(serial(), load_job("demo", TINY_CHANGES), tmp_path / "full")
     assert shards_of(tmp_path / "full") == shards_of(tiny.folder)
 
 

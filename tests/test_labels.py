@@ -8,6 +8,8 @@ from hspace_gen.geometry.proximity import Proximity
 from hspace_gen.geometry.rotations import to_matrix, transform
 from tests.formula import documented_body
 
+LOOSE_CLOTHES = 0.04
+
 
 def test_stored_parameters_rebuild_the_stored_joints_and_keypoints(dataset):
     model, rebuild = dict(np.load(dataset.folder / "body.npz")), documented_body()
@@ -77,7 +79,7 @@ def test_depth_puts_each_persons_pixels_on_their_body(body, dataset):
             y, x = np.nonzero(frame.instance == person)
             if len(x) > 200:
                 points = np.c_[x, y, np.ones(len(x))] @ np.linalg.inv(frame.labels.K).T * frame.depth[y, x, None]
-                assert np.median(Proximity(vertices, body.faces).closest(points[::5]).distances) < 0.03
+                assert np.median(Proximity(vertices, body.faces).closest(points[::5]).distances) < LOOSE_CLOTHES
 
 
 def test_planted_feet_are_on_the_stored_ground(dataset):

@@ -16,7 +16,7 @@ from hspace_gen.planning.jobs import load_job
 from hspace_gen.records.asset import Provenance
 from hspace_gen.records.overrides import Overrides
 from tests.formula import ROOT
-from tests.running import TINY_CHANGES, TINY_JOB, launch, receipts_of, run, serial, shards_of
+from tests.running import TINY_CHANGES, TINY_JOB, launch, receipts_of, serial, shards_of
 from tests.servers import Relay, wait_for
 
 pytestmark = pytest.mark.xdist_group("servers")
@@ -58,7 +58,7 @@ def test_an_outage_loses_no_finished_work_and_the_same_command_resumes(s3, tiny,
     errors = driver.communicate(timeout=200)[1]
     assert (driver.returncode, "Traceback" in errors, "127.0.0.1:8444" in errors) == (1, False, True)
     assert finished[0].removesuffix(".json") in hspace_gen.open_dataset("s3://test/outage").sequences
-    assert "(6 in this run)" not in run(*command).stdout
+    assert 0 < generate(serial(), load_job("demo", TINY_CHANGES), s3 / "outage").made < 6
     assert shards_of("s3://test/outage") == shards_of(tiny.folder)
 
 

@@ -248,7 +248,9 @@ def test_finished_sequences_leave_nothing_on_the_device():
         with open_context() as context:
             context.gc()
             control = context.texture((1, 1), 4)
-            counts = [sum(exists(name) & 1 for name in range(1, 50_000)) for exists in (gl[f"glIs{one}"] for one in kinds)]
+            counts = [
+                sum(exists(name) & 1 for name in range(1, 50_000)) for exists in (gl[f"glIs{one}"] for one in kinds)
+            ]
             del control
         return counts
 
