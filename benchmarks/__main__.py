@@ -2,13 +2,18 @@
 
 import importlib
 import os
+import subprocess
 import sys
 
 from threadpoolctl import threadpool_limits
 
 if __name__ == "__main__":
     os.environ |= {"LP_NUM_THREADS": "0", "IGL_NUM_THREADS": "1"}  # one core, as a worker has
-    for name in sys.argv[1:] or ("pipeline", "renderers", "scans", "motion", "cast", "commands"):
-        benchmark = importlib.import_module(f"benchmarks.{name}")
+    names = sys.argv[1:] or ("pipeline", "renderers", "scans", "motion", "cast", "commands")
+    if len(names) > 1:  # a process can start a private Ray only once
+        for name in names:
+            subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
+    else:
+        benchmark = importlib.import_module(f"benchmarks.{names[0]}")
         with threadpool_limits(1, "blas"):
             benchmark.main()

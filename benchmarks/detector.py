@@ -15,15 +15,21 @@ from hspace_gen.dataset.frame import Frame
 from hspace_gen.fitting.detector import POSE_LANDMARKS, POSE_SIZE, load_detector
 from hspace_gen.geometry.rotations import to_matrix
 from hspace_gen.pipeline.generate import generate
+from hspace_gen.pipeline.tasks import Runner
 from hspace_gen.records.job import Job
 
-SEQUENCES = {"raster": 24, "pyrender": 24, "cycles": 4}
+SEQUENCES = {"raster": 20, "pyrender": 20, "cycles": 5}
 TALL_PIXELS, VISIBLE, MARGIN, FOUND = 150, 0.8, 1.25, 0.5
 NAMES = [name for name in POSE_LANDMARKS.values() if not name.endswith("1")]
 KINDS = list(dict.fromkeys(name.removeprefix("left_").removeprefix("right_") for name in NAMES))
 
 
 def main() -> None:
+    with ray_runner() as runner:
+        _compare(runner)
+
+
+def _compare(runner: Runner) -> None:
     rows, offsets = [], {}
     for renderer, count in SEQUENCES.items():
         job = {
@@ -37,7 +43,7 @@ def main() -> None:
             "cameras": {"handheld": 6, "framing": {"person": 1}},
             "image": {"renderer": renderer, "width": 256, "height": 320, "samples": 8},
         }
-        with tempfile.TemporaryDirectory() as scratch, ray_runner() as runner:
+        with tempfile.TemporaryDirectory() as scratch:
             generate(runner, Job.model_validate(job), Path(scratch))
             people = [one for frame in hspace_gen.open_dataset(scratch) for one in _gaps(frame)]
         gaps = np.array([gap for gap in people if gap is not None])

@@ -27,16 +27,16 @@ EACH, TINY_SEQUENCES, STEP = 3, 10_000, 2000
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, RayExecutor() as executor:
         print_table(
             f"Wall seconds for {EACH} sequences of 64 frames at 720p on each of {CORES} cores, with warm workers",
             ("Plain loops", "Ray", "Ratio", "Starting Ray"),
-            [_overhead(Path(scratch, "short"))],
+            [_overhead(executor, Path(scratch, "short"))],
         )
         print_table(
             "Sequences of one person and one frame, without pictures",
             ("Sequences", "Wall s", "The driver's CPU s", "Its peak, GB"),
-            _long_job(Path(scratch, "tiny")),
+            _long_job(executor, Path(scratch, "tiny")),
         )
 
 
@@ -56,16 +56,15 @@ def _loop(out: Path, count: int) -> None:
     _serial().run_all(map(partial(_sequence, out), range(count)))
 
 
-def _overhead(out: Path) -> list[float]:
-    with RayExecutor() as executor:
-        start, runner = time.perf_counter(), Runner(executor, Mock())
-        runner.run_all([single(Task("start", partial(os.getpid)))])
-        starting = time.perf_counter() - start
-        generate(runner, load_job("demo", SHORT), out)
-        for count in (1, EACH):  # the first round warms the workers
-            start = time.perf_counter()
-            runner.run_all(map(partial(_sequence, out), range(count * CORES)))
-        on_ray = time.perf_counter() - start
+def _overhead(executor: RayExecutor, out: Path) -> list[float]:
+    start, runner = time.perf_counter(), Runner(executor, Mock())
+    runner.run_all([single(Task("start", partial(os.getpid)))])
+    starting = time.perf_counter() - start
+    generate(runner, load_job("demo", SHORT), out)
+    for count in (1, EACH):  # the first round warms the workers
+        start = time.perf_counter()
+        runner.run_all(map(partial(_sequence, out), range(count * CORES)))
+    on_ray = time.perf_counter() - start
     with multiprocessing.get_context("spawn").Pool(CORES) as pool:
         for count in (1, EACH):
             start = time.perf_counter()
@@ -74,7 +73,7 @@ def _overhead(out: Path) -> list[float]:
     return [plain, on_ray, on_ray / plain, starting]
 
 
-def _long_job(out: Path) -> Iterator[list[Any]]:
+def _long_job(executor: RayExecutor, out: Path) -> Iterator[list[Any]]:
     marks: list[tuple[float, float, float]] = []
 
     def advance(stage: str, count: int) -> None:
@@ -82,8 +81,7 @@ def _long_job(out: Path) -> Iterator[list[Any]]:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
             marks.append((time.perf_counter(), time.process_time(), peak))
 
-    with RayExecutor() as executor:
-        generate(Runner(executor, Mock(advance=advance)), load_job("demo", [*TINY, f"sequences={TINY_SEQUENCES}"]), out)
+    generate(Runner(executor, Mock(advance=advance)), load_job("demo", [*TINY, f"sequences={TINY_SEQUENCES}"]), out)
     for first in range(0, len(marks), STEP):
         before, after = marks[first], marks[first : first + STEP][-1]
         yield [f"{first + 1}-{min(first + STEP, len(marks))}", after[0] - before[0], after[1] - before[1], after[2]]

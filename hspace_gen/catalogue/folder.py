@@ -14,7 +14,7 @@ from hspace_gen.body.smpl import open_body
 from hspace_gen.catalogue.delivery import Parcel
 from hspace_gen.catalogue.listing import listing
 from hspace_gen.catalogue.sources import Source
-from hspace_gen.catalogue.store import file_name
+from hspace_gen.catalogue.store import file_name, store_folder
 from hspace_gen.errors import InputError, suggest
 from hspace_gen.files import AnyPath, holds_files, locate, names_in, publish_bytes, remove
 from hspace_gen.formats.settings import encode_yaml, read_yaml, validated
@@ -126,7 +126,3 @@ class Catalogue:
 
     def _manifest_path(self, asset_id: str) -> AnyPath:
         return self.folder / "assets" / f"{asset_id}.yaml"
-
-
-def store_folder(catalogue: AnyPath) -> AnyPath:
-    return catalogue / "prepared"

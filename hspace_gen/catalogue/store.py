@@ -108,6 +108,10 @@ def _unpacked_size(content: bytes) -> int:
     return sum(member.file_size for member in ZipFile(io.BytesIO(content)).infolist())
 
 
+def store_folder(catalogue: AnyPath) -> AnyPath:
+    return catalogue / "prepared"
+
+
 def file_name(sha256: str) -> str:
     return f"{sha256}.npz"
 

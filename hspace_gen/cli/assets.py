@@ -40,15 +40,15 @@ def add(
     workers: options.Workers = None,
 ) -> None:
     """Prepare assets and put them into a catalogue, which is made if it is new."""
-    from hspace_gen.cli.console import ray_runner, serial_runner
+    from hspace_gen.catalogue.sources import find_files
+    from hspace_gen.cli.console import FILE_SECONDS, runner_for
     from hspace_gen.pipeline.assets import add_assets
     from hspace_gen.records.asset import Provenance
 
     given = {"licence": licence, "credit": credit, "tags": tag, "subject": subject}
     provenance = Provenance.model_validate({name: value for name, value in given.items() if value})
     overrides = options.overrides(up, facing, units, changes, allow_missing_texture=allow_missing_texture)
-    is_one_file = len(paths) == 1 and paths[0].is_file() and not address
-    with serial_runner() if is_one_file else ray_runner(address, workers) as runner:
+    with runner_for(len(find_files(paths, kind)) * FILE_SECONDS[kind], address, workers) as runner:
         outcomes = add_assets(runner, kind, paths, catalogue, provenance, overrides, options.body_name(body))
     _report(outcomes, catalogue)
 

@@ -15,7 +15,11 @@ if TYPE_CHECKING:
     from hspace_gen.dataset.reader import Dataset
 
 RATE_SECONDS = 120
-SMALL_PIXELS, LABELS_AS_PIXELS = 4 * 10**8, 2 * 10**4
+WORTH_RAY_SECONDS = 15
+"""Ray and its workers take about half as long to start."""
+FRAME_SECONDS, GLTF_SECONDS = 0.002, 1.5
+MEGAPIXEL_SECONDS = {"verify": 0.035, "video": 0.03, "coco": 0.008, "h36m": 0, "parquet": 0}
+FILE_SECONDS = {"scan": 8, "scene": 8, "motion": 0.4, "sky": 1, "wardrobe": 0.2}
 
 
 class _Rate(progress.ProgressColumn):
@@ -76,13 +80,15 @@ def serial_runner() -> Iterator[Runner]:
         yield Runner(SerialExecutor(), bars)
 
 
-def runner_for(
-    dataset: "Dataset", address: str | None, workers: int | None, reads_pixels: bool = True
-) -> AbstractContextManager[Runner]:
-    """Starting Ray takes longer than going through a small dataset."""
-    image = dataset.index.job.image
-    is_small = (
-        len(dataset.sequences) < 2
-        or len(dataset) * max(image.width * image.height * reads_pixels, LABELS_AS_PIXELS) < SMALL_PIXELS
-    )
-    return serial_runner() if is_small and not address and not workers else ray_runner(address, workers)
+def runner_for(seconds: float, address: str | None, workers: int | None) -> AbstractContextManager[Runner]:
+    """For work that would take about that long in this process."""
+    is_small = seconds < WORTH_RAY_SECONDS and not address and not workers
+    return serial_runner() if is_small else ray_runner(address, workers)
+
+
+def pass_seconds(dataset: "Dataset", name: str) -> float:
+    """Roughly, for `verify` or an export. One sequence cannot be shared out."""
+    image, count = dataset.index.job.image, len(dataset.sequences)
+    megapixels = image.width * image.height / 1e6 * (image.renderer != "none")
+    each = FRAME_SECONDS + megapixels * MEGAPIXEL_SECONDS.get(name, 0.002)
+    return (count > 1) * (count * GLTF_SECONDS if name == "gltf" else len(dataset) * each)

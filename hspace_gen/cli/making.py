@@ -116,12 +116,12 @@ def verify(
     workers: options.Workers = None,
 ) -> None:
     """Check that a dataset is complete, that its hashes hold, and that its labels agree with its pixels."""
-    from hspace_gen.cli.console import runner_for
+    from hspace_gen.cli.console import pass_seconds, runner_for
     from hspace_gen.dataset.reader import Dataset
     from hspace_gen.pipeline.verify import verify
 
     opened = Dataset(dataset, body=body)
-    with runner_for(opened, address, workers) as runner:
+    with runner_for(pass_seconds(opened, "verify"), address, workers) as runner:
         faults = verify(runner, opened)
     if faults:
         raise HspaceError(

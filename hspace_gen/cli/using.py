@@ -37,14 +37,14 @@ def export(
     workers: options.Workers = None,
 ) -> None:
     """Write a dataset in a layout that trainers and other programs read."""
-    from hspace_gen.cli.console import runner_for
+    from hspace_gen.cli.console import pass_seconds, runner_for
     from hspace_gen.dataset.reader import Dataset
     from hspace_gen.files import locate
     from hspace_gen.pipeline.export import Settings, export
 
     opened = Dataset(dataset, split, body)
     settings = Settings(stride, min_visible, sequence or [], layout, overlays, seed, shard_mb, catalogue or [])
-    with runner_for(opened, address, workers, reads_pixels=format_ not in ("h36m", "parquet")) as runner:
+    with runner_for(pass_seconds(opened, format_), address, workers) as runner:
         notes = export(runner, opened, format_, locate(out), settings)
     print(*notes, f"Written to {locate(out)}", sep="\n")
 

@@ -13,6 +13,7 @@ from hspace_gen.drawing.sheets import save_sheet, sheet
 from hspace_gen.files import AnyPath, publish
 from hspace_gen.formats.video import write_mp4
 
+CONTACT_SHEET = "contact_sheet.png"
 SHEET_ROWS, SHEET_COLUMNS = 4, 3
 
 

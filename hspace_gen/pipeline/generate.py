@@ -21,7 +21,7 @@ from hspace_gen.dataset.index import (
     write_index,
 )
 from hspace_gen.dataset.reader import Dataset
-from hspace_gen.drawing.summaries import save_contact_sheet
+from hspace_gen.drawing.summaries import CONTACT_SHEET, save_contact_sheet
 from hspace_gen.errors import HspaceError, InputError, OutageError, explained
 from hspace_gen.files import AnyPath, holds_files, publish_bytes, remove, sweep_abandoned
 from hspace_gen.pipeline.builtin_scans import keep_builtin_scans
@@ -34,7 +34,6 @@ from hspace_gen.pipeline.tasks import Runner, Workflow
 from hspace_gen.records.job import Job
 from hspace_gen.records.plan import Split, sequence_name
 
-CONTACT_SHEET = "contact_sheet.png"
 HOPELESS, OUTAGES = 20, 3
 """A run stops when this many sequences have failed and none is finished, or after this many outages in a row."""
 

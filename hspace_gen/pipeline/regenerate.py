@@ -14,12 +14,11 @@ from hspace_gen.dataset.reader import Dataset
 from hspace_gen.drawing.maps import top_down
 from hspace_gen.drawing.overlays import displayable
 from hspace_gen.drawing.sheets import save_sheet
-from hspace_gen.drawing.summaries import save_contact_sheet, save_video
+from hspace_gen.drawing.summaries import CONTACT_SHEET, save_contact_sheet, save_video
 from hspace_gen.errors import InputError, suggest
 from hspace_gen.files import AnyPath, locate, names_in, publish_bytes, require_empty
 from hspace_gen.formats.gltf_sequence import encode_sequence
 from hspace_gen.formats.settings import validated, with_changes
-from hspace_gen.pipeline.generate import CONTACT_SHEET
 from hspace_gen.pipeline.sequences import Studio, planning, render_stage
 from hspace_gen.pipeline.tasks import Runner, Task, single
 from hspace_gen.planning.casting import sequence_split

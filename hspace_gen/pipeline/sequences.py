@@ -10,8 +10,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from hspace_gen.catalogue.delivery import BodySource
-from hspace_gen.catalogue.folder import store_folder
-from hspace_gen.catalogue.store import Store
+from hspace_gen.catalogue.store import Store, store_folder
 from hspace_gen.dataset.index import BUILTIN_FOLDER, INDEX_FILE, Index
 from hspace_gen.dataset.members import encode_sample, sample_key
 from hspace_gen.dataset.writer import shard_writer
