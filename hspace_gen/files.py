@@ -35,7 +35,7 @@ def locate(name: str | AnyPath, beside: Path = Path()) -> AnyPath:
     """An absolute path, or an `s3://` or `gs://` URL."""
     scheme, is_url, rest = str(name).partition("://")
     if not is_url:
-        return (beside / Path(str(name)).expanduser()).resolve()
+        return (beside / os.path.expanduser(str(name))).resolve()  # noqa: PTH111 (Path's fails on ~draft)
     if scheme not in SCHEMES or not rest.strip("/"):
         raise InputError(f"{name} is not a place for files.", "Give a folder, s3://BUCKET/PATH or gs://BUCKET/PATH.")
     return UPath(f"{scheme}://{rest.strip('/')}", use_listings_cache=False)  # other machines write there too

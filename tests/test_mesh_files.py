@@ -164,3 +164,15 @@ def test_an_obj_takes_several_libraries_textures_beside_them_and_no_heights_for_
         (tmp_path / "looks/a.mtl").write_text(f"newmtl my skin\nmap_Kd skin.png\nmap_Bump -bm 0.5 {bump}\n")
         mesh = read_mesh(tmp_path / "a.obj", LIMIT)
         assert (middle_colour(mesh), mesh.materials[0].normal_map) == ([1, 0, 0], normal_map)
+
+
+def test_an_unmapped_corner_gets_finite_texture_coordinates(tmp_path):
+    (tmp_path / "a.obj").write_text(TOP_TRIANGLE.replace("vt 0.5 0.8", "vt nan nan"))
+    assert read_mesh(tmp_path / "a.obj", LIMIT).uv[2].tolist() == [0, 0]
+
+
+def test_an_infinite_colour_is_refused(tmp_path):
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\n{TOP_TRIANGLE}")
+    (tmp_path / "a.mtl").write_text("newmtl my skin\nKd 1 1e999 0\n")
+    with pytest.raises(InputError, match="not a number"):
+        read_mesh(tmp_path / "a.obj", LIMIT)

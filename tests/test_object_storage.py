@@ -63,6 +63,7 @@ def test_an_outage_loses_no_finished_work_and_the_same_command_resumes(s3, tiny,
 
 
 def test_urls_are_told_from_paths():
+    assert locate("~no such user").name == "~no such user"
     assert (locate("gs://bucket/a/").protocol, str(locate("s3://bucket/a/") / "b")) == ("gs", "s3://bucket/a/b")
     with pytest.raises(InputError, match="s3://BUCKET/PATH"):
         locate("ftp://host/a")

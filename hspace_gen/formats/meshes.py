@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def read_mesh(path: Path, triangle_limit: int, hide: Sequence[str] = ()) -> Mesh
             raise InputError(f"{path} has collapsed: none of its triangles has an area.", "Export it again.")
         for material in mesh.materials:
             material.check(path)
-    return mesh
+    return replace(mesh, uv=np.nan_to_num(mesh.uv, posinf=0, neginf=0))  # exporters write nan for unmapped corners
 
 
 def mesh_side_files(path: Path) -> dict[str, Path | None]:

@@ -43,6 +43,8 @@ class Material:
 
     def check(self, owner: object) -> None:
         """Raises OSError if a texture cannot be decoded."""
+        if not np.isfinite([*self.colour, *self.emission, self.roughness, self.metallic]).all():
+            raise InputError(f"{owner} has a material with a value that is not a number.", "Correct that material.")
         for image in filter(
             None, (self.texture, self.normal_map, self.roughness_map, self.specular_map, self.emission_map)
         ):
