@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -152,3 +153,11 @@ def test_a_damaged_file_is_read_or_refused_clearly(case, request, tmp_path):
             (tmp_path / name).write_bytes(damaged(content, chance) if name == victim else content)
         with suppress(*[InputError] * bool(victim)):
             read(tmp_path / next(iter(files)))
+
+
+@pytest.mark.parametrize("case", ["amass", "predictions"])
+def test_an_array_whose_header_never_closes_is_refused(case, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        archive.writestr(f"{'key' if case == 'predictions' else 'mocap_framerate'}.npy", b"\x93NUMPY\1\0\3\0{(\n")
+    with pytest.raises(InputError, match="cannot be read"):
+        CASES[case][0](tmp_path / "a.npz")

@@ -1,7 +1,6 @@
 """Reads a file of predictions, and refuses one that cannot be scored."""
 
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -9,6 +8,7 @@ from typing import IO
 import numpy as np
 
 from hspace_gen.errors import InputError, suggest
+from hspace_gen.formats.reading import DAMAGED_ARCHIVE
 
 REQUIRED = ("key", "person_id", "joints_camera")
 PARAMETERS = ("betas", "pose", "root_orient_camera")
@@ -46,7 +46,7 @@ def read_predictions(file: Path | IO[bytes], name: str, most_bytes: float = np.i
                     f"{name} has an unknown array '{unknown[:60]}'.", suggest(unknown, REQUIRED + OPTIONAL)
                 )
             arrays = {key: _array(archive, member) for key, member in members.items()}
-    except (OSError, ValueError, EOFError, RuntimeError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, ValueError, EOFError, RuntimeError, *DAMAGED_ARCHIVE) as error:
         raise InputError(f"{name} cannot be read as an npz file ({error}).", _SAVE) from error
     for lacking in [key for key in REQUIRED + PARAMETERS * bool(arrays.keys() & PARAMETERS) if key not in arrays]:
         raise InputError(

@@ -1,15 +1,19 @@
 """Turns whatever goes wrong in a reader into a message about the file."""
 
 import struct
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from zipfile import BadZipFile
 
 from hspace_gen.errors import InputError
 from hspace_gen.formats.conversion import CONVERTED_SUFFIXES
 
 GLTF_SUFFIXES = (".glb", ".gltf")
+DAMAGED_ARCHIVE = (BadZipFile, zlib.error, SyntaxError, TokenError)
+"""numpy parses the header of an array as Python."""
 READ_AS_GLTF = (*GLTF_SUFFIXES, *CONVERTED_SUFFIXES)
 
 
@@ -30,7 +34,7 @@ def reading(path: Path, suffixes: Sequence[str]) -> Iterator[None]:
         EOFError,
         OverflowError,
         RuntimeError,
-        BadZipFile,
+        *DAMAGED_ARCHIVE,
         struct.error,
     ) as error:
         raise InputError(
