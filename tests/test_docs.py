@@ -53,7 +53,8 @@ def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", (ROOT / page).read_text()):
         target = (ROOT / page).parent / path if path else ROOT / page
         assert target.exists()
-        assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", target.read_text())
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower()) if anchor else []
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings)]
 
 
 def test_the_lifter_learns_from_an_export(tmp_path, monkeypatch):
@@ -62,5 +63,5 @@ def test_the_lifter_learns_from_an_export(tmp_path, monkeypatch):
     changes = ["sequences=5", "seconds=2", "people.count=2", "people.generated=6", "motions.generated=10"]
     generate(serial(), load_job(str(ROOT / "docs/lifter.yaml"), [*changes, "scenes.generated=1"]), tmp_path)
     lines = subprocess.check_output([sys.executable, ROOT / "docs/lifter.py", tmp_path, "100"], text=True).splitlines()
-    mean, *_, lifter, triangulation = (float(line.split()[-2]) for line in lines[1:])
+    mean, *_, lifter, triangulation = (float(line.split()[-1]) for line in lines[1:])
     assert triangulation < 30 < lifter < 0.85 * mean
